@@ -1,0 +1,43 @@
+//! Radial basis function networks: how small and smooth can a model be and still generalise?
+//!
+//! ```
+//! use rbfront::prelude::*;
+//!
+//! let data = Sinc::new().draw(1)?;
+//! let front = Sinc::pareto_search().train(&data.train, &data.validation)?;
+//! let network = &front.best().network;
+//! assert!(network.units().len() < 15 && network.errors(&data.test)?.mse < 0.01);
+//! # Ok::<(), rbfront::Error>(())
+//! ```
+//!
+//! Settings are builders, and what they fit is another type that owns its data. Every algorithm yields
+//! the same [`Network`](network::Network). A module imports only from those declared before it.
+
+#![warn(missing_docs)]
+
+mod error;
+
+pub mod files;
+mod progress;
+pub mod text;
+
+pub mod numeric;
+
+pub mod data;
+
+pub mod network;
+
+pub mod train;
+
+pub mod select;
+
+pub mod papers;
+
+pub mod plot;
+
+pub mod report;
+
+pub mod prelude;
+
+pub use error::{Error, ErrorKind, Result};
+pub use progress::Progress;

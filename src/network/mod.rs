@@ -1,0 +1,203 @@
+//! The fitted network that every algorithm yields.
+
+mod gradient;
+mod smoothness;
+
+pub use gradient::ErrorGradient;
+pub use smoothness::{Hessian, Smoothness};
+
+use crate::data::Examples;
+use crate::error::{Result, ensure};
+use crate::numeric::{Gaussian, Matrix, axpy, check_size, l1_norm, stats, weighted_sums};
+
+/// `f(x) = b + Bᵀx + Σⱼ wⱼ exp(−‖Cⱼ(x − cⱼ)‖² / 2σⱼ²)`, with any number of units and outputs.
+///
+/// ```
+/// # use rbfront::prelude::*;
+/// let network = Network::new(1, vec![Gaussian::spherical(vec![0.0], 1.0)], Matrix::from_column(&[2.0]))?;
+/// assert_eq!(network.predict_row(&[0.0])?, [2.0]);
+/// # Ok::<(), rbfront::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct Network {
+    pub(crate) inputs: usize,
+    pub(crate) units: Vec<Gaussian>,
+    pub(crate) weights: Matrix,
+    pub(crate) intercept: Vec<f64>,
+    pub(crate) linear: Option<Matrix>,
+}
+
+/// How well a network fits some examples.
+#[derive(Clone, Copy, Debug, serde::Serialize)]
+pub struct Errors {
+    /// The mean squared error over rows and outputs.
+    pub mse: f64,
+    /// Proben1's measure for outputs between 0 and 1: 100 times `mse`.
+    pub squared_error_percentage: f64,
+    /// The share of rows whose largest output is not the largest target; with one output, the share
+    /// on the wrong side of ½. It means something only when the targets are classes.
+    pub classification_error: f64,
+}
+
+impl Network {
+    /// A network with one row of `weights` per unit and one column per output.
+    pub fn new(inputs: usize, units: Vec<Gaussian>, weights: Matrix) -> Result<Self> {
+        ensure!(
+            weights.rows() == units.len(),
+            "there are {} units but {} rows of weights",
+            units.len(),
+            weights.rows()
+        );
+        ensure!(weights.columns() > 0, "a network needs at least one output");
+        check_size(inputs, weights.columns())?;
+        weights.check_finite("the weights")?;
+        units.iter().try_for_each(|unit| unit.check(inputs))?;
+        Ok(Self { inputs, units, intercept: vec![0.0; weights.columns()], weights, linear: None })
+    }
+
+    /// Sets the intercept `b`: one number per output.
+    pub fn with_intercept(self, intercept: Vec<f64>) -> Result<Self> {
+        ensure!(
+            intercept.len() == self.outputs(),
+            "the intercept needs one number for each of {} outputs",
+            self.outputs()
+        );
+        Matrix::from_column(&intercept).check_finite("the intercept")?;
+        Ok(Self { intercept, ..self })
+    }
+
+    /// Sets the linear term `B`: one row per input and one column per output.
+    pub fn with_linear(self, linear: Matrix) -> Result<Self> {
+        ensure!(
+            (linear.rows(), linear.columns()) == (self.inputs, self.outputs()),
+            "the linear term must have {} rows and {} columns",
+            self.inputs,
+            self.outputs()
+        );
+        linear.check_finite("the linear term")?;
+        Ok(Self { linear: Some(linear), ..self })
+    }
+
+    /// The number of inputs.
+    pub fn inputs(&self) -> usize {
+        self.inputs
+    }
+
+    /// The number of outputs.
+    pub fn outputs(&self) -> usize {
+        self.weights.columns()
+    }
+
+    /// The hidden units.
+    pub fn units(&self) -> &[Gaussian] {
+        &self.units
+    }
+
+    /// One row per unit, one column per output.
+    pub fn weights(&self) -> &Matrix {
+        &self.weights
+    }
+
+    /// One number per output.
+    pub fn intercept(&self) -> &[f64] {
+        &self.intercept
+    }
+
+    /// The linear term, if there is one.
+    pub fn linear(&self) -> Option<&Matrix> {
+        self.linear.as_ref()
+    }
+
+    /// `‖w‖₁`, over all units and outputs.
+    pub fn l1_norm(&self) -> f64 {
+        l1_norm(self.weights.values())
+    }
+
+    /// The outputs at each row of `x`. Large jobs use all cores, and memory does not grow with the units.
+    pub fn predict(&self, x: &Matrix) -> Result<Matrix> {
+        self.check_inputs(x)?;
+        check_size(x.rows(), self.outputs())?;
+        Ok(self.evaluate(x))
+    }
+
+    /// The outputs at one point.
+    pub fn predict_row(&self, x: &[f64]) -> Result<Vec<f64>> {
+        Ok(self.predict(&Matrix::from_column(x).transposed())?.row(0))
+    }
+
+    /// The errors on some examples.
+    pub fn errors(&self, examples: &Examples) -> Result<Errors> {
+        self.check_examples(examples)?;
+        let (outputs, targets) = (self.evaluate(examples.x()), examples.y());
+        let wrong = (0..targets.rows()).filter(|&row| winner(&outputs.row(row)) != winner(&targets.row(row))).count();
+        let mse = mean_square(&outputs.minus(targets));
+        Ok(Errors {
+            mse,
+            squared_error_percentage: 100.0 * mse,
+            classification_error: wrong as f64 / targets.rows() as f64,
+        })
+    }
+
+    /// [`predict`](Self::predict) on inputs that are known to fit.
+    pub(crate) fn evaluate(&self, x: &Matrix) -> Matrix {
+        self.add_affine(weighted_sums(&self.units, &self.weights, x), x)
+    }
+
+    /// The mean squared error on examples that are known to fit.
+    pub(crate) fn mse(&self, examples: &Examples) -> f64 {
+        mean_square(&self.evaluate(examples.x()).minus(examples.y()))
+    }
+
+    /// The same function without the units whose weights are all zero.
+    pub(crate) fn pruned(self) -> Self {
+        let kept: Vec<usize> = (0..self.units.len()).filter(|&unit| l1_norm(&self.weights.row(unit)) > 0.0).collect();
+        Self {
+            units: kept.iter().map(|&unit| self.units[unit].clone()).collect(),
+            weights: self.weights.select_rows(&kept),
+            ..self
+        }
+    }
+
+    fn add_affine(&self, mut outputs: Matrix, x: &Matrix) -> Matrix {
+        for (output, &intercept) in self.intercept.iter().enumerate() {
+            let column = outputs.column_mut(output);
+            column.iter_mut().for_each(|value| *value += intercept);
+            if let Some(linear) = &self.linear {
+                (0..self.inputs).for_each(|input| axpy(column, linear[(input, output)], x.column(input)));
+            }
+        }
+        outputs
+    }
+
+    fn check_inputs(&self, x: &Matrix) -> Result<()> {
+        ensure!(
+            x.columns() == self.inputs,
+            "the network takes {} inputs, but the rows have {}",
+            self.inputs,
+            x.columns()
+        );
+        x.check_finite("the inputs")
+    }
+
+    pub(crate) fn check_examples(&self, examples: &Examples) -> Result<()> {
+        let targets = examples.y().columns();
+        ensure!(
+            targets == self.outputs(),
+            "the network has {} outputs, but the rows have {targets} targets",
+            self.outputs()
+        );
+        self.check_inputs(examples.x())
+    }
+}
+
+pub(crate) fn mean_square(matrix: &Matrix) -> f64 {
+    matrix.sum_of_squares() / matrix.values().len() as f64
+}
+
+/// The class that a row of scores stands for.
+pub(crate) fn winner(scores: &[f64]) -> usize {
+    match scores {
+        [only] => usize::from(*only > 0.5),
+        _ => stats::least(scores.iter().map(|score| -score)).unwrap_or(0),
+    }
+}

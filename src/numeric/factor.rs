@@ -1,0 +1,133 @@
+//! Factorisations from faer, each on one thread.
+
+use faer::diag::DiagMut;
+use faer::dyn_stack::{MemBuffer, MemStack};
+use faer::linalg::cholesky::llt;
+use faer::linalg::{evd, svd, triangular_inverse, triangular_solve};
+use faer::{ColMut, Par};
+
+use super::matrix::{Matrix, check_system};
+use crate::error::{Result, ensure};
+
+/// `A = LLᵀ` for a positive definite `A`.
+pub struct Cholesky {
+    lower: Matrix,
+}
+
+impl Cholesky {
+    /// `None` when rounding shows that the matrix is not positive definite.
+    pub fn new(mut matrix: Matrix) -> Option<Self> {
+        let scratch = llt::factor::cholesky_in_place_scratch::<f64>(matrix.rows(), Par::Seq, Default::default());
+        let mut buffer = MemBuffer::new(scratch);
+        let stack = MemStack::new(&mut buffer);
+        llt::factor::cholesky_in_place(matrix.view_mut(), Default::default(), Par::Seq, stack, Default::default())
+            .ok()?;
+        Some(Self { lower: matrix })
+    }
+
+    /// `A⁻¹ · right`.
+    pub fn solve(&self, mut right: Matrix) -> Matrix {
+        triangular_solve::solve_lower_triangular_in_place(self.lower.view(), right.view_mut(), Par::Seq);
+        triangular_solve::solve_upper_triangular_in_place(self.lower.view().transpose(), right.view_mut(), Par::Seq);
+        right
+    }
+
+    /// `L⁻¹`, whose Gram matrix is `A⁻¹`.
+    pub fn inverse_factor(&self) -> Matrix {
+        let mut inverse = Matrix::zeros(self.lower.rows(), self.lower.rows());
+        triangular_inverse::invert_lower_triangular(inverse.view_mut(), self.lower.view(), Par::Seq);
+        inverse
+    }
+}
+
+/// `A = Q diag(values) Qᵀ` for a symmetric `A`, with the values rising.
+pub struct Eigen {
+    pub values: Vec<f64>,
+    pub vectors: Matrix,
+}
+
+impl Eigen {
+    pub fn new(matrix: &Matrix) -> Result<Self> {
+        let mut vectors = Matrix::zeros(matrix.rows(), matrix.rows());
+        Ok(Self { values: Self::decompose(matrix, Some(&mut vectors))?, vectors })
+    }
+
+    pub fn values_of(matrix: &Matrix) -> Result<Vec<f64>> {
+        Self::decompose(matrix, None)
+    }
+
+    fn decompose(matrix: &Matrix, vectors: Option<&mut Matrix>) -> Result<Vec<f64>> {
+        let wanted = if vectors.is_some() { evd::ComputeEigenvectors::Yes } else { evd::ComputeEigenvectors::No };
+        let mut values = vec![0.0; matrix.rows()];
+        let mut buffer =
+            MemBuffer::new(evd::self_adjoint_evd_scratch::<f64>(matrix.rows(), wanted, Par::Seq, Default::default()));
+        let (vectors, stack) = (vectors.map(Matrix::view_mut), MemStack::new(&mut buffer));
+        let outcome =
+            evd::self_adjoint_evd(matrix.view(), diagonal(&mut values), vectors, Par::Seq, stack, Default::default());
+        ensure!(IllConditioned: outcome.is_ok(), "the eigenvalues of the kernel matrix did not converge");
+        Ok(values)
+    }
+}
+
+/// The thin decomposition `A = U diag(values) Vᵀ`, with the values falling.
+#[derive(Clone, Debug)]
+pub(super) struct Svd {
+    pub left: Matrix,
+    pub values: Vec<f64>,
+    pub right: Matrix,
+}
+
+impl Svd {
+    pub fn new(matrix: &Matrix) -> Result<Self> {
+        let (rows, columns) = (matrix.rows(), matrix.columns());
+        let size = rows.min(columns);
+        let (mut left, mut values, mut right) =
+            (Matrix::zeros(rows, size), vec![0.0; size], Matrix::zeros(columns, size));
+        let thin = svd::ComputeSvdVectors::Thin;
+        let mut buffer =
+            MemBuffer::new(svd::svd_scratch::<f64>(rows, columns, thin, thin, Par::Seq, Default::default()));
+        let (u, v, stack) = (Some(left.view_mut()), Some(right.view_mut()), MemStack::new(&mut buffer));
+        let outcome = svd::svd(matrix.view(), diagonal(&mut values), u, v, Par::Seq, stack, Default::default());
+        ensure!(IllConditioned: outcome.is_ok(), "the singular values of the design matrix did not converge");
+        Ok(Self { left, values, right })
+    }
+
+    /// `V diag(gain(value)) Uᵀ · targets`.
+    pub fn filter(&self, targets: &Matrix, gain: impl Fn(f64) -> f64) -> Matrix {
+        let projected = self.left.transposed_times(targets);
+        let scaled = |row: usize, column: usize| gain(self.values[row]) * projected[(row, column)];
+        self.right.times(&Matrix::from_fn(projected.rows(), projected.columns(), scaled))
+    }
+}
+
+fn diagonal(values: &mut [f64]) -> DiagMut<'_, f64> {
+    ColMut::from_slice_mut(values).as_diagonal_mut()
+}
+
+/// The answer of [`least_squares`].
+#[derive(Clone, Debug)]
+pub struct LeastSquares {
+    /// One row per column of the design, one column per target.
+    pub weights: Matrix,
+    /// How many directions of the design stand above rounding.
+    pub rank: usize,
+    /// The largest singular value over the smallest one that counts.
+    pub condition_number: f64,
+}
+
+/// Minimises `‖Y − HW‖²`, and among equal answers `‖W‖`.
+///
+/// It takes one singular value decomposition of `H`, O(Nh²) for N rows and h columns, and so avoids
+/// the squared condition number of `HᵀH`. Singular values under `max(N, h) · ε` of the largest count as
+/// zero. It fails only on empty, mismatched or non-finite input.
+pub fn least_squares(design: &Matrix, targets: &Matrix) -> Result<LeastSquares> {
+    check_system(design, targets)?;
+    let svd = Svd::new(design)?;
+    let cutoff = svd.values[0] * f64::EPSILON * design.rows().max(design.columns()) as f64;
+    let rank = svd.values.iter().filter(|&&value| value > cutoff).count();
+    Ok(LeastSquares {
+        weights: svd.filter(targets, |value| if value > cutoff { 1.0 / value } else { 0.0 }),
+        rank,
+        condition_number: if rank == 0 { f64::INFINITY } else { svd.values[0] / svd.values[rank - 1] },
+    })
+}

@@ -1,0 +1,105 @@
+//! One hidden unit.
+
+use super::Matrix;
+use crate::error::{Result, ensure};
+
+/// The matrix `C` of a unit's distance `‖C(x − c)‖`.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Norm {
+    /// The identity: the unit is round.
+    Spherical,
+    /// A diagonal matrix: one factor per input.
+    Diagonal(Vec<f64>),
+    /// Any square matrix.
+    Full(Matrix),
+}
+
+impl Norm {
+    /// The entries that are free to vary.
+    pub fn entries(&self) -> &[f64] {
+        match self {
+            Self::Spherical => &[],
+            Self::Diagonal(factors) => factors,
+            Self::Full(matrix) => matrix.values(),
+        }
+    }
+
+    pub(crate) fn entries_mut(&mut self) -> &mut [f64] {
+        match self {
+            Self::Spherical => &mut [],
+            Self::Diagonal(factors) => factors,
+            Self::Full(matrix) => matrix.values_mut(),
+        }
+    }
+}
+
+/// The hidden unit `exp(−‖C(x − c)‖² / 2σ²)`.
+///
+/// Widths are σ throughout the crate. Where a text writes `exp(−r²/b²)`, σ is `b/√2`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Gaussian {
+    /// The centre `c`.
+    pub centre: Vec<f64>,
+    /// The width σ.
+    pub width: f64,
+    /// The matrix `C`.
+    pub norm: Norm,
+}
+
+impl Gaussian {
+    /// A round unit.
+    pub fn spherical(centre: Vec<f64>, width: f64) -> Self {
+        Self { centre, width, norm: Norm::Spherical }
+    }
+
+    /// A round unit of one width at each row of `centres`.
+    pub fn at_rows(centres: &Matrix, width: f64) -> Vec<Self> {
+        (0..centres.rows()).map(|row| Self::spherical(centres.row(row), width)).collect()
+    }
+
+    /// The value of each unit at each row of `x`: the design matrix H.
+    pub fn design(units: &[Self], x: &Matrix) -> Result<Matrix> {
+        units.iter().try_for_each(|unit| unit.check(x.columns()))?;
+        x.check_finite("the inputs")?;
+        super::check_size(x.rows(), units.len())?;
+        Ok(super::activations(units, x))
+    }
+
+    pub(crate) fn check(&self, inputs: usize) -> Result<()> {
+        ensure!(
+            self.centre.len() == inputs,
+            "a centre has {} coordinates, but there are {inputs} inputs",
+            self.centre.len()
+        );
+        ensure!(
+            (1e-150..=1e150).contains(&self.width),
+            "a width must lie between 1e-150 and 1e150, not {}",
+            self.width
+        );
+        let fits = match &self.norm {
+            Norm::Spherical => true,
+            Norm::Diagonal(factors) => factors.len() == inputs,
+            Norm::Full(matrix) => matrix.rows() == inputs && matrix.columns() == inputs,
+        };
+        ensure!(fits, "a unit's norm does not have the size of its {inputs} inputs");
+        ensure!(
+            self.centre.iter().chain(self.norm.entries()).all(|value| value.is_finite()),
+            "a unit's centre and norm must be finite"
+        );
+        Ok(())
+    }
+
+    /// `CᵀC · offset / σ²`: minus the gradient of the exponent at `centre + offset`.
+    pub(crate) fn pull(&self, offset: &[f64]) -> Vec<f64> {
+        let stretched: Vec<f64> = match &self.norm {
+            Norm::Spherical => offset.to_vec(),
+            Norm::Diagonal(factors) => {
+                offset.iter().zip(factors).map(|(step, factor)| step * factor * factor).collect()
+            }
+            Norm::Full(matrix) => {
+                matrix.transposed_times(&matrix.times(&Matrix::from_column(offset))).values().to_vec()
+            }
+        };
+        stretched.into_iter().map(|value| value / (self.width * self.width)).collect()
+    }
+}

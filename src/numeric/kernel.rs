@@ -1,0 +1,190 @@
+//! The Gaussian kernel that every algorithm uses.
+//!
+//! Vectors run along the rows, so that one loop serves any number of inputs. Distances come from
+//! differences, never from `x² − 2xc + c²`, which loses digits far from the origin.
+
+use pulp::{Arch, Simd, WithSimd};
+use rayon::prelude::*;
+
+use super::simd::{Quad, TILE, Tile, exp, quad};
+use super::{Gaussian, Matrix, Norm};
+
+/// Unit values that one task computes: far more work than handing it to another thread.
+const TASK_VALUES: usize = 1 << 18;
+
+/// One unit at quad number `at` of the rows in `inputs`.
+#[inline(always)]
+fn unit_values<S: Simd>(simd: S, unit: &Gaussian, inputs: &[Tile], at: usize) -> Quad<S> {
+    let mut squares = [simd.splat_f64s(0.0); 4];
+    match &unit.norm {
+        Norm::Spherical => {
+            for (tile, &centre) in inputs.iter().zip(&unit.centre) {
+                let z = offsets(simd, tile, at, centre);
+                squares = quad!(i => simd.mul_add_e_f64s(z[i], z[i], squares[i]));
+            }
+        }
+        Norm::Diagonal(factors) => {
+            for ((tile, &centre), &factor) in inputs.iter().zip(&unit.centre).zip(factors) {
+                let offset = offsets(simd, tile, at, centre);
+                let z = quad!(i => simd.mul_f64s(offset[i], simd.splat_f64s(factor)));
+                squares = quad!(i => simd.mul_add_e_f64s(z[i], z[i], squares[i]));
+            }
+        }
+        Norm::Full(matrix) => {
+            for row in 0..matrix.rows() {
+                let mut z = [simd.splat_f64s(0.0); 4];
+                for (column, (tile, &centre)) in inputs.iter().zip(&unit.centre).enumerate() {
+                    let offset = offsets(simd, tile, at, centre);
+                    z = quad!(i => simd.mul_add_e_f64s(offset[i], simd.splat_f64s(matrix[(row, column)]), z[i]));
+                }
+                squares = quad!(i => simd.mul_add_e_f64s(z[i], z[i], squares[i]));
+            }
+        }
+    }
+    let scale = simd.splat_f64s(-0.5 / (unit.width * unit.width));
+    exp(simd, quad!(i => simd.mul_f64s(squares[i], scale)))
+}
+
+#[inline(always)]
+pub(super) fn offsets<S: Simd>(simd: S, tile: &Tile, at: usize, centre: f64) -> Quad<S> {
+    let x = tile.quads::<S>()[at];
+    quad!(i => simd.sub_f64s(x[i], simd.splat_f64s(centre)))
+}
+
+struct Activations<'a> {
+    units: &'a [Gaussian],
+    x: &'a Matrix,
+    /// One column per unit.
+    values: &'a mut [f64],
+}
+
+impl WithSimd for Activations<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) {
+        let rows = self.x.rows();
+        let mut inputs = vec![Tile::ZERO; self.x.columns()];
+        let mut tile = Tile::ZERO;
+        for first in (0..rows).step_by(TILE) {
+            Tile::load_rows(&mut inputs, self.x, first);
+            for (index, unit) in self.units.iter().enumerate() {
+                for (at, quad) in tile.quads_mut::<S>().iter_mut().enumerate() {
+                    *quad = unit_values(simd, unit, &inputs, at);
+                }
+                tile.store(&mut self.values[index * rows + first..(index + 1) * rows]);
+            }
+        }
+    }
+}
+
+/// The value of each unit (columns) at each row of `x`.
+pub fn activations(units: &[Gaussian], x: &Matrix) -> Matrix {
+    let mut values = Matrix::zeros(x.rows(), units.len());
+    let units_per_task = (TASK_VALUES / x.rows().max(1)).max(16);
+    let fill = |(values, units)| Arch::new().dispatch(Activations { units, x, values });
+    if units.len() <= units_per_task || x.rows() == 0 {
+        fill((values.values_mut(), units));
+    } else {
+        values
+            .values_mut()
+            .par_chunks_mut(units_per_task * x.rows())
+            .zip(units.par_chunks(units_per_task))
+            .for_each(fill);
+    }
+    values
+}
+
+struct WeightedSums<'a> {
+    units: &'a [Gaussian],
+    weights: &'a Matrix,
+    x: &'a Matrix,
+    first: usize,
+    /// The stretch of each output column that starts at row `first`.
+    outputs: Vec<&'a mut [f64]>,
+}
+
+impl WithSimd for WeightedSums<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(mut self, simd: S) {
+        let rows = self.outputs.first().map_or(0, |output| output.len());
+        let mut inputs = vec![Tile::ZERO; self.x.columns()];
+        let mut sums = vec![Tile::ZERO; self.outputs.len()];
+        for done in (0..rows).step_by(TILE) {
+            Tile::load_rows(&mut inputs, self.x, self.first + done);
+            sums.fill(Tile::ZERO);
+            for at in 0..(rows - done).min(TILE).div_ceil(4 * S::F64_LANES) {
+                for (index, unit) in self.units.iter().enumerate() {
+                    let values = unit_values(simd, unit, &inputs, at);
+                    for (output, tile) in sums.iter_mut().enumerate() {
+                        let weight = simd.splat_f64s(self.weights[(index, output)]);
+                        let sum = &mut tile.quads_mut::<S>()[at];
+                        *sum = quad!(i => simd.mul_add_e_f64s(values[i], weight, sum[i]));
+                    }
+                }
+            }
+            for (tile, output) in sums.iter().zip(&mut self.outputs) {
+                tile.store(&mut output[done..]);
+            }
+        }
+    }
+}
+
+/// `activations(units, x) · weights`, without ever holding the activations.
+pub fn weighted_sums(units: &[Gaussian], weights: &Matrix, x: &Matrix) -> Matrix {
+    let mut sums = Matrix::zeros(x.rows(), weights.columns());
+    let rows_per_task = (TASK_VALUES / units.len().max(1)).max(1).next_multiple_of(TILE);
+    let mut tasks: Vec<WeightedSums<'_>> = (0..x.rows())
+        .step_by(rows_per_task)
+        .map(|first| WeightedSums { units, weights, x, first, outputs: Vec::new() })
+        .collect();
+    for column in sums.values_mut().chunks_mut(x.rows().max(1)) {
+        tasks.iter_mut().zip(column.chunks_mut(rows_per_task)).for_each(|(task, stretch)| task.outputs.push(stretch));
+    }
+    let run = |task| Arch::new().dispatch(task);
+    if tasks.len() > 1 {
+        tasks.into_par_iter().for_each(run)
+    } else {
+        tasks.into_iter().for_each(run)
+    }
+    sums
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::Rng;
+
+    use super::super::simd::instruction_sets;
+    use super::*;
+
+    #[test]
+    fn every_instruction_set_matches_the_scalar_formula() {
+        let mut random = crate::numeric::generator(1, 0);
+        let mut matrix = |rows, columns| Matrix::from_fn(rows, columns, |_, _| random.gen_range(-1.0..1.0));
+        for rows in [1, 31, 32, 33, 100] {
+            let (x, centres, full, weights) = (matrix(rows, 3), matrix(3, 3), matrix(3, 3), matrix(3, 2));
+            let diagonal = Matrix::from_fn(3, 3, |row, column| if row == column { full[(0, row)] } else { 0.0 });
+            let norms = [Norm::Spherical, Norm::Diagonal(full.row(0)), Norm::Full(full.clone())];
+            let units: Vec<_> = norms
+                .into_iter()
+                .zip(centres.to_rows())
+                .map(|(norm, centre)| Gaussian { centre, width: 0.7, norm })
+                .collect();
+            let stretches = [Matrix::identity(3), diagonal, full];
+            let expected = Matrix::from_fn(rows, 3, |row, unit| {
+                let z = |k| (0..3).map(|l| stretches[unit][(k, l)] * (x[(row, l)] - centres[(unit, l)])).sum::<f64>();
+                (-(0..3).map(|k| z(k).powi(2)).sum::<f64>() / 0.98).exp()
+            });
+            for set in instruction_sets() {
+                let (mut values, mut sums) = (Matrix::zeros(rows, 3), Matrix::zeros(rows, 2));
+                set.dispatch(Activations { units: &units, x: &x, values: values.values_mut() });
+                let outputs = sums.values_mut().chunks_mut(rows).collect();
+                set.dispatch(WeightedSums { units: &units, weights: &weights, x: &x, first: 0, outputs });
+                assert!(values.minus(&expected).sum_of_squares() < 1e-28);
+                assert!(sums.minus(&expected.times(&weights)).sum_of_squares() < 1e-28);
+            }
+        }
+    }
+}

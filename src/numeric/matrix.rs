@@ -1,0 +1,263 @@
+//! An owned matrix that a notebook can name and keep.
+
+use faer::linalg::matmul::matmul;
+use faer::linalg::matmul::triangular::{self, BlockStructure};
+use faer::{Accum, MatMut, MatRef, Par};
+
+use super::stats::mean;
+use crate::error::{Result, ensure};
+
+/// The most numbers in one matrix: 2 GiB.
+const MAX_CELLS: usize = 1 << 28;
+
+/// Refuses a matrix that is too large. A failed allocation would abort the process, and with it
+/// every variable of a notebook.
+pub fn check_size(rows: usize, columns: usize) -> Result<()> {
+    ensure!(
+        TooLarge: rows.max(1).checked_mul(columns.max(1)).is_some_and(|cells| cells <= MAX_CELLS),
+        "{rows} × {columns} numbers would need {:.1} GiB, and the limit is 2 GiB; use fewer rows, units or steps",
+        rows as f64 * columns as f64 * 8.0 / f64::from(1 << 30)
+    );
+    Ok(())
+}
+
+/// A matrix of `f64`, stored column by column.
+///
+/// Like a slice, it panics when indexed out of range.
+///
+/// ```
+/// let matrix = rbfront::prelude::Matrix::from_rows(&[vec![1.0, 2.0], vec![3.0, 4.0]])?;
+/// assert_eq!(matrix.column(1), [2.0, 4.0]);
+/// # Ok::<(), rbfront::Error>(())
+/// ```
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Matrix {
+    rows: usize,
+    columns: usize,
+    values: Vec<f64>,
+}
+
+impl Matrix {
+    /// A matrix from its rows, which must be equally long.
+    pub fn from_rows(rows: &[Vec<f64>]) -> Result<Self> {
+        let columns = common_length(rows, "row")?;
+        Ok(Self::from_fn(rows.len(), columns, |row, column| rows[row][column]))
+    }
+
+    /// A matrix from its columns, which must be equally long.
+    pub fn from_columns(columns: &[Vec<f64>]) -> Result<Self> {
+        Ok(Self { rows: common_length(columns, "column")?, columns: columns.len(), values: columns.concat() })
+    }
+
+    /// A matrix of one column.
+    pub fn from_column(values: &[f64]) -> Self {
+        Self { rows: values.len(), columns: 1, values: values.to_vec() }
+    }
+
+    pub(crate) fn zeros(rows: usize, columns: usize) -> Self {
+        Self { rows, columns, values: vec![0.0; rows * columns] }
+    }
+
+    pub(crate) fn from_fn(rows: usize, columns: usize, mut entry: impl FnMut(usize, usize) -> f64) -> Self {
+        let mut values = Vec::with_capacity(rows * columns);
+        for column in 0..columns {
+            values.extend((0..rows).map(|row| entry(row, column)));
+        }
+        Self { rows, columns, values }
+    }
+
+    pub(crate) fn identity(size: usize) -> Self {
+        Self::from_fn(size, size, |row, column| f64::from(row == column))
+    }
+
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
+    /// The number of columns.
+    pub fn columns(&self) -> usize {
+        self.columns
+    }
+
+    /// One column.
+    #[inline]
+    pub fn column(&self, column: usize) -> &[f64] {
+        &self.values[column * self.rows..][..self.rows]
+    }
+
+    /// A copy of one row.
+    pub fn row(&self, row: usize) -> Vec<f64> {
+        (0..self.columns).map(|column| self[(row, column)]).collect()
+    }
+
+    /// A copy of all rows.
+    pub fn to_rows(&self) -> Vec<Vec<f64>> {
+        (0..self.rows).map(|row| self.row(row)).collect()
+    }
+
+    /// All entries, column after column.
+    pub fn values(&self) -> &[f64] {
+        &self.values
+    }
+
+    pub(crate) fn values_mut(&mut self) -> &mut [f64] {
+        &mut self.values
+    }
+
+    #[inline]
+    pub(crate) fn column_mut(&mut self, column: usize) -> &mut [f64] {
+        &mut self.values[column * self.rows..][..self.rows]
+    }
+
+    pub(crate) fn select_rows(&self, rows: &[usize]) -> Self {
+        Self::from_fn(rows.len(), self.columns, |row, column| self[(rows[row], column)])
+    }
+
+    pub(crate) fn select_columns(&self, columns: &[usize]) -> Self {
+        let values = columns.iter().flat_map(|&column| self.column(column)).copied().collect();
+        Self { rows: self.rows, columns: columns.len(), values }
+    }
+
+    /// This matrix followed by the columns of `right`.
+    pub(crate) fn beside(mut self, right: &Self) -> Self {
+        assert_eq!(self.rows, right.rows);
+        self.values.extend_from_slice(&right.values);
+        self.columns += right.columns;
+        self
+    }
+
+    pub(crate) fn transposed(&self) -> Self {
+        Self::from_fn(self.columns, self.rows, |row, column| self[(column, row)])
+    }
+
+    pub(crate) fn minus(mut self, other: &Self) -> Self {
+        super::axpy(&mut self.values, -1.0, &other.values);
+        self
+    }
+
+    pub(crate) fn sum_of_squares(&self) -> f64 {
+        super::dot(&self.values, &self.values)
+    }
+
+    /// Subtracts each column's mean, and returns the means.
+    pub(crate) fn centre_columns(&mut self) -> Vec<f64> {
+        let means: Vec<f64> = (0..self.columns).map(|column| mean(self.column(column))).collect();
+        for (column, mean) in means.iter().enumerate() {
+            self.column_mut(column).iter_mut().for_each(|value| *value -= mean);
+        }
+        means
+    }
+
+    pub(crate) fn add_to_diagonal(&mut self, amount: f64) {
+        (0..self.rows.min(self.columns)).for_each(|index| self[(index, index)] += amount);
+    }
+
+    /// `self · right`.
+    pub(crate) fn times(&self, right: &Self) -> Self {
+        product(self.view(), right.view())
+    }
+
+    /// `selfᵀ · right`.
+    pub(crate) fn transposed_times(&self, right: &Self) -> Self {
+        product(self.view().transpose(), right.view())
+    }
+
+    /// `selfᵀ · self`, at half the cost of the general product.
+    pub(crate) fn gram(&self) -> Self {
+        use BlockStructure::{Rectangular, TriangularLower};
+        let mut gram = Self::zeros(self.columns, self.columns);
+        let (left, right) = (self.view().transpose(), self.view());
+        triangular::matmul(
+            gram.view_mut(),
+            TriangularLower,
+            Accum::Replace,
+            left,
+            Rectangular,
+            right,
+            Rectangular,
+            1.0,
+            Par::Seq,
+        );
+        for column in 1..self.columns {
+            (0..column).for_each(|row| gram[(row, column)] = gram[(column, row)]);
+        }
+        gram
+    }
+
+    /// An error that names the first entry that is NaN or infinite.
+    pub(crate) fn check_finite(&self, name: &str) -> Result<()> {
+        match self.values.iter().position(|value| !value.is_finite()) {
+            None => Ok(()),
+            Some(at) => Err(crate::error::invalid!(
+                "{name} must be finite, but row {} of column {} is {}",
+                at % self.rows + 1,
+                at / self.rows + 1,
+                self.values[at]
+            )),
+        }
+    }
+
+    pub(super) fn view(&self) -> MatRef<'_, f64> {
+        MatRef::from_column_major_slice(&self.values, self.rows, self.columns)
+    }
+
+    pub(super) fn view_mut(&mut self) -> MatMut<'_, f64> {
+        MatMut::from_column_major_slice_mut(&mut self.values, self.rows, self.columns)
+    }
+}
+
+fn product(left: MatRef<'_, f64>, right: MatRef<'_, f64>) -> Matrix {
+    let mut result = Matrix::zeros(left.nrows(), right.ncols());
+    matmul(result.view_mut(), Accum::Replace, left, right, 1.0, Par::Seq);
+    result
+}
+
+fn common_length(lines: &[Vec<f64>], name: &str) -> Result<usize> {
+    let length = lines.first().map_or(0, Vec::len);
+    for (index, line) in lines.iter().enumerate() {
+        ensure!(line.len() == length, "{name} {} has {} values, but {name} 1 has {length}", index + 1, line.len());
+    }
+    Ok(length)
+}
+
+/// Checks the two sides of a least-squares problem.
+pub(super) fn check_system(design: &Matrix, targets: &Matrix) -> Result<()> {
+    ensure!(design.rows > 0 && design.columns > 0, "the design matrix is empty");
+    ensure!(
+        design.rows == targets.rows,
+        "the design matrix has {} rows, but there are {} targets",
+        design.rows,
+        targets.rows
+    );
+    design.check_finite("the design matrix")?;
+    targets.check_finite("the targets")
+}
+
+impl std::ops::Index<(usize, usize)> for Matrix {
+    type Output = f64;
+
+    #[inline]
+    fn index(&self, (row, column): (usize, usize)) -> &f64 {
+        &self.column(column)[row]
+    }
+}
+
+impl std::ops::IndexMut<(usize, usize)> for Matrix {
+    #[inline]
+    fn index_mut(&mut self, (row, column): (usize, usize)) -> &mut f64 {
+        &mut self.column_mut(column)[row]
+    }
+}
+
+impl From<ndarray::ArrayView2<'_, f64>> for Matrix {
+    fn from(array: ndarray::ArrayView2<'_, f64>) -> Self {
+        Self::from_fn(array.nrows(), array.ncols(), |row, column| array[(row, column)])
+    }
+}
+
+impl From<&Matrix> for ndarray::Array2<f64> {
+    fn from(matrix: &Matrix) -> Self {
+        Self::from_shape_fn((matrix.rows, matrix.columns), |at| matrix[at])
+    }
+}

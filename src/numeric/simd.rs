@@ -1,0 +1,194 @@
+//! Tiles of rows, and the vector exponential.
+//!
+//! Everything here is inlined into its caller, which pulp compiles once per instruction set.
+
+use pulp::bytemuck::{cast_slice, cast_slice_mut};
+use pulp::{Arch, Simd, WithSimd};
+
+use super::Matrix;
+
+/// Rows in a tile: four of the widest vectors.
+pub const TILE: usize = 32;
+
+/// Vectors that are worked on together, to hide the latency of each step.
+pub type Quad<S> = [<S as Simd>::f64s; 4];
+
+/// One column of [`TILE`] rows, aligned so that no load crosses a cache line.
+#[derive(Clone, Copy)]
+#[repr(C, align(64))]
+pub struct Tile(pub [f64; TILE]);
+
+impl Tile {
+    pub const ZERO: Self = Self([0.0; TILE]);
+
+    /// The first values of `source`, padded with zeros.
+    #[inline(always)]
+    pub fn load(source: &[f64]) -> Self {
+        source.first_chunk().map_or_else(
+            || {
+                let mut tile = Self::ZERO;
+                tile.0[..source.len()].copy_from_slice(source);
+                tile
+            },
+            |&values| Self(values),
+        )
+    }
+
+    /// Fills as much of `target` as a tile covers.
+    #[inline(always)]
+    pub fn store(&self, target: &mut [f64]) {
+        match target.first_chunk_mut() {
+            Some(whole) => *whole = self.0,
+            None => target.copy_from_slice(&self.0[..target.len()]),
+        }
+    }
+
+    /// One tile per column of `matrix`, from row `first` on.
+    #[inline(always)]
+    pub fn load_rows(tiles: &mut [Self], matrix: &Matrix, first: usize) {
+        for (column, tile) in tiles.iter_mut().enumerate() {
+            *tile = Self::load(&matrix.column(column)[first..]);
+        }
+    }
+
+    #[inline(always)]
+    pub fn quads<S: Simd>(&self) -> &[Quad<S>] {
+        cast_slice(&self.0)
+    }
+
+    #[inline(always)]
+    pub fn quads_mut<S: Simd>(&mut self) -> &mut [Quad<S>] {
+        cast_slice_mut(&mut self.0)
+    }
+}
+
+/// Builds a [`Quad`] from an expression of the index. A closure here might not be inlined, and
+/// would then lose the caller's instruction set.
+macro_rules! quad {
+    ($index:ident => $value:expr) => {
+        [
+            {
+                let $index = 0;
+                $value
+            },
+            {
+                let $index = 1;
+                $value
+            },
+            {
+                let $index = 2;
+                $value
+            },
+            {
+                let $index = 3;
+                $value
+            },
+        ]
+    };
+}
+pub(super) use quad;
+
+/// The series of `exp r` on `|r| ≤ ln 2 / 2`, highest power first: `1 + r + r² q(r)`, with `q` a
+/// Chebyshev fit. Its own error is under 0.1 ulp.
+const SERIES: [f64; 12] = [
+    2.510038549551032e-08,
+    2.7620088445409746e-07,
+    2.7557268459997064e-06,
+    2.4801521295954376e-05,
+    0.00019841269863053618,
+    0.0013888888917213717,
+    0.008333333333330062,
+    0.04166666666662413,
+    0.16666666666666669,
+    0.5000000000000001,
+    1.0,
+    1.0,
+];
+
+/// `ln 2` in two parts; the first has 32 bits, so that its multiples are exact.
+const LN_2_HIGH: f64 = 0.6931471803691238;
+const LN_2_LOW: f64 = 1.9082149292705877e-10;
+
+/// `exp x` for `x ≤ 0`, within 2 ulp down through the subnormal numbers. NaN stays NaN.
+///
+/// With `x = k ln 2 + r` it is `(2⁻¹⁰⁰ exp r) · 2^(k+100)`. Both factors are normal numbers, so the
+/// last product alone rounds an underflow.
+#[inline(always)]
+pub fn exp<S: Simd>(simd: S, x: Quad<S>) -> Quad<S> {
+    const SHRINK: f64 = 1.0 / (1u128 << 100) as f64;
+    // Adding 1.5 · 2⁵² rounds to an integer, and leaves the biased exponent in the lowest bits.
+    let rounder = simd.splat_f64s((3u64 << 51) as f64 + 1023.0 + 100.0);
+    let floor = simd.splat_f64s(-746.0);
+    let x = quad!(i => simd.select_f64s(simd.less_than_f64s(x[i], floor), floor, x[i]));
+    let mut power = quad!(i => simd.mul_add_e_f64s(x[i], simd.splat_f64s(std::f64::consts::LOG2_E), rounder));
+    let k = quad!(i => simd.sub_f64s(power[i], rounder));
+    let r = quad!(i => simd.mul_add_e_f64s(k[i], simd.splat_f64s(-LN_2_HIGH), x[i]));
+    let r = quad!(i => simd.mul_add_e_f64s(k[i], simd.splat_f64s(-LN_2_LOW), r[i]));
+    let mut sum = [simd.splat_f64s(SERIES[0] * SHRINK); 4];
+    for coefficient in &SERIES[1..] {
+        sum = quad!(i => simd.mul_add_e_f64s(sum[i], r[i], simd.splat_f64s(coefficient * SHRINK)));
+    }
+    for bits in cast_slice_mut::<S::f64s, u64>(&mut power) {
+        *bits <<= 52;
+    }
+    quad!(i => simd.mul_f64s(sum[i], power[i]))
+}
+
+struct Exponentials<'a>(&'a mut [f64]);
+
+impl WithSimd for Exponentials<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) {
+        for chunk in self.0.chunks_mut(TILE) {
+            let mut tile = Tile::load(chunk);
+            for quad in tile.quads_mut::<S>() {
+                *quad = exp(simd, *quad);
+            }
+            tile.store(chunk);
+        }
+    }
+}
+
+/// Replaces each value, which must not be positive, by its exponential.
+pub fn exp_in_place(values: &mut [f64]) {
+    Arch::new().dispatch(Exponentials(values));
+}
+
+/// Each instruction set that this machine can run.
+#[cfg(test)]
+pub fn instruction_sets() -> Vec<Arch> {
+    let mut sets = vec![Arch::Scalar];
+    #[cfg(target_arch = "x86_64")]
+    sets.extend(pulp::x86::V3::try_new().map(Arch::V3));
+    sets.push(Arch::new());
+    sets
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn exp_is_within_two_ulp_from_zero_through_underflow() {
+        let mut arguments: Vec<f64> = (0..2_000_000).map(|step| f64::from(step) * -3.7501e-4).collect();
+        arguments.extend((-1074..1023).map(|power| -2f64.powi(power)));
+        arguments.extend([-0.0, -745.133, -745.134, f64::NEG_INFINITY]);
+        for set in instruction_sets() {
+            let mut values = arguments.clone();
+            set.dispatch(Exponentials(&mut values));
+            for (argument, value) in arguments.iter().zip(values) {
+                // The standard library's value is itself about half an ulp from the truth.
+                assert!(value.to_bits().abs_diff(argument.exp().to_bits()) <= 1, "{set:?} at {argument}");
+            }
+        }
+    }
+
+    #[test]
+    fn exp_keeps_nan() {
+        let mut values = [f64::NAN, 0.0];
+        exp_in_place(&mut values);
+        assert!(values[0].is_nan() && values[1] == 1.0);
+    }
+}

@@ -1,0 +1,148 @@
+//! The second paper's experiments, and its future work.
+
+use serde::Serialize;
+
+use super::size_study::{MOMENTUM, SIZES};
+use super::{Method, SizeCurve, SizeStudy, repeat};
+use crate::Progress;
+use crate::data::{Builtin, Partition};
+use crate::error::Result;
+use crate::numeric::{Spread, dot, stats};
+use crate::select::{Growth, GrowthStep, RegularizationSearch, Trial, Tuning};
+use crate::train::{GradientLearning, NormKind, Thinning, ThinningStep};
+
+const RATE: f64 = 0.1;
+const SLOW_RATE: f64 = 0.02;
+const UNSTOPPED_ITERATIONS: usize = 200;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct SecondPaper {
+    pub runs: usize,
+    pub rate: f64,
+    pub slow_rate: f64,
+    pub momentum: f64,
+    pub unstopped_iterations: usize,
+    /// Cancer, glass and heart.
+    pub tables: Vec<TableStudy>,
+    /// The paper's rule on cancer at the slow rate.
+    pub cancer_slow: SizeCurve,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct TableStudy {
+    pub table: &'static str,
+    /// The partition: `cancer1` from Proben1's files, or `cancer` for the built-in table.
+    pub name: String,
+    pub credit: &'static str,
+    pub inputs: usize,
+    pub outputs: usize,
+    /// Training, validation and test.
+    pub rows: [usize; 3],
+    pub regularization: Reference,
+    /// Every pair of width and γ that tuning tried.
+    pub trials: Vec<Trial>,
+    pub thinning: Vec<ThinningStep>,
+    pub fixed_rate: SizeCurve,
+    pub adaptive: SizeCurve,
+    pub unstopped: SizeCurve,
+    pub three_step: SizeCurve,
+    pub growth: GrowthStudy,
+}
+
+/// The regularization network, tuned on the validation rows. Errors are percentages.
+#[derive(Clone, Debug, Serialize)]
+pub struct Reference {
+    pub chosen: Trial,
+    pub test: f64,
+    /// The standard error of `test` over the test rows.
+    pub standard_error: f64,
+    pub test_misclassified: f64,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct GrowthStudy {
+    pub units: Spread,
+    pub test: Spread,
+    /// The sizes that each run tried, and the one it kept.
+    pub runs: Vec<(Vec<GrowthStep>, usize)>,
+}
+
+impl SecondPaper {
+    pub fn run(tables: &[(Builtin, String, Partition)], seed: u64, runs: usize, progress: &Progress) -> Result<Self> {
+        let stage = progress.stage("Second paper", SIZES.len() * (4 * tables.len() + 1));
+        let curve = |method, data| SizeStudy::new(method).runs(runs).seed(seed).run_counted(data, &stage);
+        let mut studies = Vec::new();
+        for (table, name, data) in tables {
+            let (regularization, tuning) = Reference::tune(data)?;
+            studies.push(TableStudy {
+                table: table.name(),
+                name: name.clone(),
+                credit: table.credit(),
+                inputs: data.train.x().columns(),
+                outputs: data.train.y().columns(),
+                rows: [data.train.rows(), data.validation.rows(), data.test.rows()],
+                regularization,
+                thinning: Thinning::new(tuning.best.width, tuning.best.gamma).train(&data.train)?.steps().to_vec(),
+                trials: tuning.trials,
+                fixed_rate: curve(Method::FixedRate(RATE), data)?,
+                adaptive: curve(Method::Adaptive, data)?,
+                unstopped: curve(Method::Unstopped(UNSTOPPED_ITERATIONS), data)?,
+                three_step: curve(Method::ThreeStep, data)?,
+                growth: GrowthStudy::run(data, seed, runs)?,
+            });
+        }
+        Ok(Self {
+            runs,
+            rate: RATE,
+            slow_rate: SLOW_RATE,
+            momentum: MOMENTUM,
+            unstopped_iterations: UNSTOPPED_ITERATIONS,
+            cancer_slow: curve(Method::FixedRate(SLOW_RATE), &tables[0].2)?,
+            tables: studies,
+        })
+    }
+}
+
+impl TableStudy {
+    /// The smallest size whose median test error is within one standard error of the regularization network's.
+    pub fn sufficient_units(&self, curve: &SizeCurve) -> Option<usize> {
+        curve.points.iter().find(|point| self.is_sufficient(point.test.median)).map(|point| point.units)
+    }
+
+    pub fn is_sufficient(&self, test_error: f64) -> bool {
+        test_error <= self.regularization.test + self.regularization.standard_error
+    }
+}
+
+impl Reference {
+    pub fn tune(data: &Partition) -> Result<(Self, Tuning)> {
+        let tuning = RegularizationSearch::new().train_validated(&data.train, &data.validation)?;
+        let network = &tuning.fit.network;
+        let errors = network.errors(&data.test)?;
+        let misses = network.evaluate(data.test.x()).minus(data.test.y()).to_rows();
+        let by_row: Vec<f64> = misses.iter().map(|row| 100.0 * dot(row, row) / row.len() as f64).collect();
+        let reference = Self {
+            chosen: tuning.best,
+            test: errors.squared_error_percentage,
+            standard_error: stats::deviation(&by_row) / (by_row.len() as f64 - 1.0).max(1.0).sqrt(),
+            test_misclassified: 100.0 * errors.classification_error,
+        };
+        Ok((reference, tuning))
+    }
+}
+
+impl GrowthStudy {
+    fn run(data: &Partition, seed: u64, runs: usize) -> Result<Self> {
+        let grow = |seed| {
+            Growth::new()
+                .learning(GradientLearning::new(1).norm(NormKind::Diagonal).seed(seed))
+                .train(&data.train, &data.validation)
+        };
+        let grown = repeat(seed, runs, grow)?;
+        Ok(Self {
+            units: Spread::of(grown.iter().map(|run| run.network.units().len() as f64)),
+            test: Spread::of(grown.iter().map(|run| 100.0 * run.network.mse(&data.test))),
+            runs: grown.into_iter().map(|run| (run.steps, run.network.units().len())).collect(),
+        })
+    }
+}

@@ -1,0 +1,212 @@
+//! What a figure holds, and how it is put together.
+
+use std::path::Path;
+
+use super::axis::AxisSettings;
+use crate::error::Result;
+
+/// A chart of lines, points and bands on one pair of axes.
+///
+/// Each labelled series takes the next colour of a palette that the colour-blind can tell apart. Values
+/// that are not finite, or not positive on a logarithmic axis, leave a gap.
+///
+/// ```
+/// # use rbfront::prelude::*;
+/// let figure = Figure::new("x", "x²").line("square", &[1.0, 2.0, 3.0], &[1.0, 4.0, 9.0]).title("A parabola");
+/// assert!(figure.svg()?.contains("A parabola"));
+/// # Ok::<(), rbfront::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Figure {
+    pub(super) title: String,
+    pub(super) size: (u32, u32),
+    pub(super) x: AxisSettings,
+    pub(super) y: AxisSettings,
+    pub(super) series: Vec<Series>,
+    next_colour: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Mark {
+    Line,
+    Dashes,
+    Points,
+    /// A large ring that points something out.
+    Ring,
+    /// Points on stalks from zero.
+    Stems,
+    /// Horizontal bars from zero.
+    Bars,
+    /// A filled outline.
+    Area,
+    /// A horizontal line across the whole figure.
+    Level,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Ink {
+    Palette(usize),
+    Black,
+    Grey,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Series {
+    pub label: String,
+    pub mark: Mark,
+    pub ink: Ink,
+    pub x: Vec<f64>,
+    pub y: Vec<f64>,
+}
+
+impl Figure {
+    /// An empty figure with labelled axes.
+    pub fn new(x_label: &str, y_label: &str) -> Self {
+        let (x, y) = (AxisSettings::new(x_label), AxisSettings::new(y_label));
+        Self { title: String::new(), size: (480, 360), x, y, series: Vec::new(), next_colour: 0 }
+    }
+
+    /// Sets the title.
+    pub fn title(self, title: &str) -> Self {
+        Self { title: title.into(), ..self }
+    }
+
+    /// Sets the size in pixels, each side from 240 to 4,000.
+    pub fn size(self, width: u32, height: u32) -> Self {
+        Self { size: (width, height), ..self }
+    }
+
+    /// Makes the horizontal axis logarithmic.
+    pub fn log_x(mut self) -> Self {
+        self.x.log = true;
+        self
+    }
+
+    /// Makes the vertical axis logarithmic.
+    pub fn log_y(mut self) -> Self {
+        self.y.log = true;
+        self
+    }
+
+    /// Shows only this part of the horizontal axis.
+    pub fn x_range(mut self, low: f64, high: f64) -> Self {
+        self.x.range = Some((low, high));
+        self
+    }
+
+    /// Shows only this part of the vertical axis.
+    pub fn y_range(mut self, low: f64, high: f64) -> Self {
+        self.y.range = Some((low, high));
+        self
+    }
+
+    /// Adds a line. A series with an empty label stays out of the legend.
+    pub fn line(self, label: &str, x: &[f64], y: &[f64]) -> Self {
+        self.add(label, Mark::Line, x, y)
+    }
+
+    /// Adds a dashed line.
+    pub fn dashes(self, label: &str, x: &[f64], y: &[f64]) -> Self {
+        self.add(label, Mark::Dashes, x, y)
+    }
+
+    /// Adds points. More than 2,000 are thinned, and the legend says so.
+    pub fn points(self, label: &str, x: &[f64], y: &[f64]) -> Self {
+        const MOST: usize = 2000;
+        if x.len() <= MOST || x.len() != y.len() {
+            return self.add(label, Mark::Points, x, y);
+        }
+        // The extremes stay, since they are what a reader looks for.
+        let extremes = [x, y].into_iter().flat_map(|values| {
+            [1.0, -1.0].map(|sign| crate::numeric::stats::least(values.iter().map(|value| sign * value)))
+        });
+        let mut kept: Vec<usize> = extremes.flatten().collect();
+        kept.extend(rand::seq::index::sample(&mut crate::numeric::generator(0, 0), x.len(), MOST - kept.len()));
+        let pick = |values: &[f64]| kept.iter().map(|&index| values[index]).collect::<Vec<_>>();
+        self.add(format!("{label} (thinned to {MOST} of {})", x.len()).trim(), Mark::Points, &pick(x), &pick(y))
+    }
+
+    /// Adds points on stalks from zero.
+    pub fn stems(self, label: &str, x: &[f64], y: &[f64]) -> Self {
+        self.add(label, Mark::Stems, x, y)
+    }
+
+    /// Adds a black ring around one point.
+    pub fn ring(self, label: &str, x: f64, y: f64) -> Self {
+        self.add(label, Mark::Ring, &[x], &[y]).black()
+    }
+
+    /// Adds a dashed horizontal line.
+    pub fn level(self, label: &str, y: f64) -> Self {
+        self.add(label, Mark::Level, &[f64::NAN], &[y])
+    }
+
+    /// Shades from `low` to `high`, in the colour of the series before.
+    pub fn band(self, x: &[f64], low: &[f64], high: &[f64]) -> Self {
+        let around = |there: &[f64], back: &[f64]| there.iter().chain(back.iter().rev()).copied().collect::<Vec<_>>();
+        self.add("", Mark::Area, &around(x, x), &around(low, high)).same_colour()
+    }
+
+    /// Adds one named horizontal bar per value, the first at the top.
+    pub fn bars(mut self, names: &[String], values: &[f64]) -> Self {
+        self.y.names = names.iter().rev().cloned().collect();
+        let places: Vec<f64> = (0..names.len()).rev().map(|place| place as f64).collect();
+        self.add("", Mark::Bars, values, &places)
+    }
+
+    /// Draws the last series in the colour of the one before it.
+    pub fn same_colour(self) -> Self {
+        let ink = self.series.iter().rev().nth(1).map_or(Ink::Black, |series| series.ink);
+        self.recolour(ink)
+    }
+
+    /// Draws the last series in black.
+    pub fn black(self) -> Self {
+        self.recolour(Ink::Black)
+    }
+
+    /// Draws the last series thin and grey, as background.
+    pub fn grey(self) -> Self {
+        self.recolour(Ink::Grey)
+    }
+
+    /// The figure as an SVG document, styled by attributes alone and on its own white ground.
+    pub fn svg(&self) -> Result<String> {
+        super::render::svg(self)
+    }
+
+    /// Writes the figure as an SVG file.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        crate::files::write(path.as_ref(), &self.svg()?)
+    }
+
+    fn add(mut self, label: &str, mark: Mark, x: &[f64], y: &[f64]) -> Self {
+        self.series.push(Series {
+            label: label.into(),
+            mark,
+            ink: Ink::Palette(self.next_colour),
+            x: x.to_vec(),
+            y: y.to_vec(),
+        });
+        self.next_colour += 1;
+        self
+    }
+
+    fn recolour(mut self, ink: Ink) -> Self {
+        if let Some(last) = self.series.last_mut() {
+            if last.ink == Ink::Palette(self.next_colour.wrapping_sub(1)) && last.ink != ink {
+                self.next_colour -= 1;
+            }
+            last.ink = ink;
+        }
+        self
+    }
+}
+
+impl std::fmt::Display for Figure {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let labels = self.series.iter().map(|series| &series.label).filter(|label| !label.is_empty());
+        let heading = format!("Figure {}", self.title);
+        write!(f, "{}: {} against {}. {}", heading.trim(), self.y.label, self.x.label, crate::text::list(labels))
+    }
+}

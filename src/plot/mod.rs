@@ -1,0 +1,10 @@
+//! Figures as SVG. This is the only user of plotters.
+
+mod axis;
+mod figure;
+mod legend;
+pub(crate) mod papers;
+mod render;
+mod results;
+
+pub use figure::Figure;

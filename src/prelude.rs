@@ -1,0 +1,14 @@
+//! The names for everyday use. None of them clashes with linfa's prelude or polars'.
+
+pub use crate::data::{Builtin, Examples, Partition, Table, Values};
+pub use crate::network::{Errors, Hessian, Network, Smoothness};
+pub use crate::numeric::stats::{geometric_grid, linear_grid};
+pub use crate::numeric::{Ellipsoid, Gaussian, L1Path, L1Solver, Matrix, Norm, RidgeSweep, Spread, StopReason};
+pub use crate::papers::{Claim, Method, Reproduce, Reproduction, Sinc, SincTarget, SizeCurve, SizeStudy, Verdict};
+pub use crate::plot::Figure;
+pub use crate::select::{
+    Candidate, Criterion, Front, Grown, Growth, ParetoSearch, RegularizationSearch, RidgeFit, RidgeSearch, Tuning,
+};
+pub use crate::train::{
+    GradientLearning, NormKind, RegularizationFit, RegularizationNetwork, Rule, Thinned, Thinning, ThreeStep, Training,
+};

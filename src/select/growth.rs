@@ -1,0 +1,108 @@
+//! Neruda and Vidnerová's advice: start small, and add units only while generalisation improves.
+
+use rand::seq::SliceRandom;
+
+use crate::data::{Examples, distinct_rows};
+use crate::error::{Result, check_units, invalid};
+use crate::network::Network;
+use crate::numeric::{StopReason, dot, generator};
+use crate::train::GradientLearning;
+
+/// A larger network must lower the validation error by this share to count as better.
+const IMPROVEMENT: f64 = 0.01;
+
+/// Grows a network by gradient learning, a third at a time: 1, 2, 3, 4, 6, 8, 11, … units.
+///
+/// Each size starts from the last one's units, with new ones on rows drawn in proportion to their squared
+/// error. Growth ends after three sizes in a row fail to lower the validation error by 1%.
+#[derive(Clone, Debug)]
+pub struct Growth {
+    learning: GradientLearning,
+    max_units: usize,
+    patience: usize,
+}
+
+/// One size that growth tried.
+#[derive(Clone, Copy, Debug, serde::Serialize)]
+pub struct GrowthStep {
+    /// The number of units.
+    pub units: usize,
+    /// The mean squared error on the training rows.
+    pub train_error: f64,
+    /// The mean squared error on the validation rows.
+    pub validation_error: f64,
+}
+
+/// The outcome of [`Growth`].
+#[derive(Clone, Debug)]
+pub struct Grown {
+    /// The last network that was a real improvement.
+    pub network: Network,
+    /// Every size that was tried.
+    pub steps: Vec<GrowthStep>,
+    /// Why growth ended.
+    pub stop: StopReason,
+}
+
+impl Default for Growth {
+    fn default() -> Self {
+        Self { learning: GradientLearning::new(1), max_units: 100, patience: 3 }
+    }
+}
+
+impl Growth {
+    /// From one spherical unit to at most 100, by the adaptive rule.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// How each size is trained. Its number of units is the first size, and its seed is growth's.
+    pub fn learning(self, learning: GradientLearning) -> Self {
+        Self { learning, ..self }
+    }
+
+    /// The largest size to try.
+    pub fn max_units(self, max_units: usize) -> Self {
+        Self { max_units, ..self }
+    }
+
+    /// How many sizes in a row may fail to improve.
+    pub fn patience(self, patience: usize) -> Self {
+        Self { patience, ..self }
+    }
+
+    /// Grows on the training rows for as long as the validation rows gain.
+    pub fn train(&self, train: &Examples, validation: &Examples) -> Result<Grown> {
+        check_units(self.max_units)?;
+        let places = distinct_rows(train.x());
+        let limit = self.max_units.min(places.len());
+        let mut first = self.learning.clone();
+        first.units = first.units.min(limit);
+        let mut network = first.train(train, validation)?.network;
+        let mut grown = Grown { network: network.clone(), steps: Vec::new(), stop: StopReason::LimitReached };
+        let (mut best, mut failures) = (f64::INFINITY, 0);
+        let mut random = generator(self.learning.seed, 4);
+        loop {
+            let (units, validation_error) = (network.units().len(), network.mse(validation));
+            grown.steps.push(GrowthStep { units, train_error: network.mse(train), validation_error });
+            failures += 1;
+            if validation_error < (1.0 - IMPROVEMENT) * best {
+                (best, failures, grown.network) = (validation_error, 0, network.clone());
+            }
+            if failures >= self.patience.max(1) {
+                return Ok(Grown { stop: StopReason::ValidationStalled, ..grown });
+            }
+            if units >= limit {
+                return Ok(grown);
+            }
+            let residuals = network.evaluate(train.x()).minus(train.y()).to_rows();
+            let error_at = |&row: &usize| dot(&residuals[row], &residuals[row]) + f64::MIN_POSITIVE;
+            let drawn = places.choose_multiple_weighted(&mut random, units.div_ceil(3).min(limit - units), error_at);
+            let rows: Vec<usize> =
+                drawn.map_err(|error| invalid!("cannot place new units: {error}"))?.copied().collect();
+            let larger = [network.units(), &self.learning.units_at(&train.x().select_rows(&rows), train.x())].concat();
+            network =
+                self.learning.resume(&self.learning.with_ridge_weights(larger, train)?, train, validation)?.network;
+        }
+    }
+}

@@ -1,0 +1,16 @@
+//! One file per training algorithm: settings and examples in, a network out.
+
+mod gradient;
+mod parameters;
+mod regularization;
+mod start;
+mod thinning;
+mod three_step;
+
+pub use gradient::{Epoch, GradientLearning, Rule, Training};
+pub(crate) use regularization::{MAX_CONDITION, condition_number, kernel_matrix};
+pub use regularization::{RegularizationFit, RegularizationNetwork};
+pub use start::NormKind;
+pub(crate) use start::{cluster_centres, rms_distance};
+pub use thinning::{Thinned, Thinning, ThinningStep};
+pub use three_step::ThreeStep;

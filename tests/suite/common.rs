@@ -1,0 +1,68 @@
+use std::path::Path;
+use std::process::{Command, Output};
+
+use rand::{Rng, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+use rbfront::prelude::*;
+
+pub fn random(seed: u64) -> Xoshiro256PlusPlus {
+    Xoshiro256PlusPlus::seed_from_u64(seed)
+}
+
+/// Entries drawn evenly from −1 to 1.
+pub fn uniform(random: &mut impl Rng, rows: usize, columns: usize) -> Matrix {
+    let column = |_| (0..rows).map(|_| random.gen_range(-1.0..1.0)).collect();
+    Matrix::from_columns(&(0..columns).map(column).collect::<Vec<_>>()).unwrap()
+}
+
+/// A smooth function of the inputs for each output, with a little noise.
+pub fn waves(seed: u64, rows: usize, inputs: usize, outputs: usize) -> Examples {
+    let mut random = random(seed);
+    let x = uniform(&mut random, rows, inputs);
+    let mut target = |row: &Vec<f64>, output: usize| {
+        (2.0 * row.iter().sum::<f64>() + output as f64).sin() + random.gen_range(-0.1..0.1)
+    };
+    let y: Vec<Vec<f64>> =
+        x.to_rows().iter().map(|row| (0..outputs).map(|output| target(row, output)).collect()).collect();
+    Examples::new(x, Matrix::from_rows(&y).unwrap()).unwrap()
+}
+
+pub fn dot(a: &[f64], b: &[f64]) -> f64 {
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
+}
+
+#[track_caller]
+pub fn assert_close(got: &[f64], expected: &[f64], tolerance: f64) {
+    assert_eq!(got.len(), expected.len());
+    for (index, (got, expected)) in got.iter().zip(expected).enumerate() {
+        assert!((got - expected).abs() <= tolerance, "at {index}: {got} is not {expected}");
+    }
+}
+
+#[track_caller]
+pub fn assert_fails<T>(result: rbfront::Result<T>, words: &str) {
+    let Err(error) = result else { panic!("no error, where one with {words:?} was due") };
+    assert!(error.to_string().contains(words), "{error:?} lacks {words:?}");
+}
+
+/// The command line, run in `folder`.
+pub fn rbfront(folder: &Path, arguments: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_rbfront"));
+    command.current_dir(folder).args(arguments.split_whitespace());
+    command
+}
+
+/// The standard output of a command that must succeed.
+#[track_caller]
+pub fn succeed(command: &mut Command) -> String {
+    let Output { status, stdout, stderr } = command.output().unwrap();
+    assert!(status.success(), "{}", String::from_utf8_lossy(&stderr));
+    String::from_utf8(stdout).unwrap()
+}
+
+#[track_caller]
+pub fn refuse(command: &mut Command, code: i32, words: &str) {
+    let output = command.output().unwrap();
+    let message = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.code() == Some(code) && message.contains(words), "{}: {message}", output.status);
+}
