@@ -6,13 +6,28 @@ from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 
+import fit_job
+import kernel_jobs
 import numeric_jobs
 from harness import Timing
 
-JOBS: dict[str, Callable[[], Timing]] = {
+JOBS: dict[str, Callable[[], Timing | dict[str, float]]] = {
     "sinc-front": numeric_jobs.sinc_front,
     "predict": numeric_jobs.predict,
+    "lab-restart": kernel_jobs.restart,
+    "lab-cell": kernel_jobs.cell,
+    "lab-fit": kernel_jobs.heavy_fit,
+    "accuracy": fit_job.accuracy,
 }
+NEED_TABLES = {"accuracy"}
+
+
+def describe(outcome: Timing | dict[str, float]) -> str:
+    if not isinstance(outcome, Timing):
+        return "   ".join(f"{name} {value:.4g}" for name, value in outcome.items())
+    speed = outcome.peer_seconds / outcome.seconds
+    ratio = f"{speed:.2f}× as fast" if speed >= 1 else f"{1 / speed:.2f}× as long"
+    return f"rbfront {outcome.seconds:8.4f} s   peer {outcome.peer_seconds:8.4f} s   {ratio}"
 
 
 def main() -> None:
@@ -24,10 +39,12 @@ def main() -> None:
         parser.error(f"no job {', '.join(sorted(unknown))}; the jobs are {', '.join(JOBS)}")
     results = {}
     for job in arguments.jobs or JOBS:
-        timing = JOBS[job]()
-        results[job] = asdict(timing)
-        ratio = timing.peer_seconds / timing.seconds
-        print(f"{job:<12} rbfront {timing.seconds:8.4f} s   peer {timing.peer_seconds:8.4f} s   {ratio:6.2f}× as fast")
+        if job in NEED_TABLES and not fit_job.FOLDER.is_dir():
+            print(f"{job:<12} skipped: RBFRONT_TABLES does not name the folder of the nine tables")
+            continue
+        outcome = JOBS[job]()
+        results[job] = asdict(outcome) if isinstance(outcome, Timing) else outcome
+        print(f"{job:<12} {describe(outcome)}", flush=True)
     if arguments.json:
         arguments.json.write_text(json.dumps(results, indent=2) + "\n")
 

@@ -19,6 +19,8 @@ pub enum ErrorKind {
     Uncertified,
     /// A file or another program failed.
     Io,
+    /// Whoever was reading the output has gone away.
+    BrokenPipe,
 }
 
 /// An error whose one message gives the place, the cause and what to do.
@@ -66,7 +68,16 @@ impl std::error::Error for Error {}
 
 impl From<std::io::Error> for Error {
     fn from(error: std::io::Error) -> Self {
-        Self::new(ErrorKind::Io, error)
+        Self::new(
+            if error.kind() == std::io::ErrorKind::BrokenPipe { ErrorKind::BrokenPipe } else { ErrorKind::Io },
+            error,
+        )
+    }
+}
+
+impl From<linfa::Error> for Error {
+    fn from(error: linfa::Error) -> Self {
+        Self::new(ErrorKind::Input, error)
     }
 }
 

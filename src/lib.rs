@@ -5,7 +5,7 @@
 //!
 //! let data = Sinc::new().draw(1)?;
 //! let front = Sinc::pareto_search().train(&data.train, &data.validation)?;
-//! let network = &front.best().network;
+//! let network = front.best().network;
 //! assert!(network.units().len() < 15 && network.errors(&data.test)?.mse < 0.01);
 //! # Ok::<(), rbfront::Error>(())
 //! ```
@@ -31,13 +31,21 @@ pub mod train;
 
 pub mod select;
 
+pub mod model;
+
+pub mod learn;
+
 pub mod papers;
 
 pub mod plot;
 
 pub mod report;
 
+pub mod notebook;
+
 pub mod prelude;
 
 pub use error::{Error, ErrorKind, Result};
 pub use progress::Progress;
+/// The versions of these crates that rbfront's conversions use.
+pub use {linfa, ndarray, polars};

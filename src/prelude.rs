@@ -1,11 +1,14 @@
 //! The names for everyday use. None of them clashes with linfa's prelude or polars'.
 
-pub use crate::data::{Builtin, Examples, Partition, Table, Values};
+pub use crate::data::{Builtin, Examples, Partition, Roles, Samples, Table, Values};
+pub use crate::learn::{AutoFit, Fitted, Method};
+pub use crate::model::{Extras, Model, Scores};
 pub use crate::network::{Errors, Hessian, Network, Smoothness};
 pub use crate::numeric::stats::{geometric_grid, linear_grid};
 pub use crate::numeric::{Ellipsoid, Gaussian, L1Path, L1Solver, Matrix, Norm, RidgeSweep, Spread, StopReason};
-pub use crate::papers::{Claim, Method, Reproduce, Reproduction, Sinc, SincTarget, SizeCurve, SizeStudy, Verdict};
+pub use crate::papers::{Claim, Learning, Reproduce, Reproduction, Sinc, SincTarget, SizeCurve, SizeStudy, Verdict};
 pub use crate::plot::Figure;
+pub use crate::report::Report;
 pub use crate::select::{
     Candidate, Criterion, Front, Grown, Growth, ParetoSearch, RegularizationSearch, RidgeFit, RidgeSearch, Tuning,
 };

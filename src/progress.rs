@@ -1,7 +1,8 @@
-//! Progress of long work, for whoever wants to show it.
+//! Progress of long work, for whoever wants to show it, and its deadline.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
 
 type Listener = dyn Fn(&str, usize, usize) + Send + Sync;
 
@@ -10,7 +11,8 @@ type Listener = dyn Fn(&str, usize, usize) + Send + Sync;
 pub struct Progress(Option<Arc<Listener>>);
 
 impl Progress {
-    /// Calls `listener` with the stage's name, the steps done and the steps in all, from any thread.
+    /// Calls `listener` with the stage's name, the steps done and the steps in all, from any thread. A
+    /// search of unknown length has no steps in all, and counts its units.
     pub fn new(listener: impl Fn(&str, usize, usize) + Send + Sync + 'static) -> Self {
         Self(Some(Arc::new(listener)))
     }
@@ -28,6 +30,20 @@ impl std::fmt::Debug for Progress {
     }
 }
 
+/// When work must end. The default never comes.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Deadline(Option<Instant>);
+
+impl Deadline {
+    pub fn after(start: Instant, seconds: Option<f64>) -> Self {
+        Self(seconds.and_then(|seconds| start.checked_add(Duration::try_from_secs_f64(seconds).ok()?)))
+    }
+
+    pub fn has_passed(self) -> bool {
+        self.0.is_some_and(|end| Instant::now() >= end)
+    }
+}
+
 /// One counted stage of the work.
 pub(crate) struct Stage {
     progress: Progress,
@@ -41,9 +57,14 @@ impl Stage {
         self.tell(self.done.fetch_add(1, Ordering::Relaxed) + 1);
     }
 
+    /// For a stage whose length is not known: how far it has come.
+    pub fn reach(&self, done: usize) {
+        self.tell(done.max(1));
+    }
+
     fn tell(&self, done: usize) {
         if let Some(listener) = &self.progress.0 {
-            listener(&self.name, done.min(self.steps), self.steps);
+            listener(&self.name, done, self.steps);
         }
     }
 }

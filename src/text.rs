@@ -20,6 +20,21 @@ pub fn significant(value: f64, digits: usize) -> String {
     }
 }
 
+/// The shortest text that reads back as the same number; empty for NaN.
+pub fn exact(value: f64) -> String {
+    let mut text = String::new();
+    push_exact(&mut text, value);
+    text
+}
+
+pub(crate) fn push_exact(text: &mut String, value: f64) {
+    if !value.is_nan() {
+        let mut buffer = zmij::Buffer::new();
+        let digits = buffer.format(value);
+        text.push_str(digits.strip_suffix(".0").unwrap_or(digits));
+    }
+}
+
 /// A share between 0 and 1 as a percentage.
 pub fn percent(share: f64) -> String {
     format!("{:.1}%", 100.0 * share)
@@ -41,6 +56,19 @@ pub fn list(items: impl IntoIterator<Item = impl ToString>) -> String {
     match items.split_last() {
         Some((last, rest)) if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
         _ => items.concat(),
+    }
+}
+
+/// Text on one line and at most `longest` characters.
+pub(crate) fn shortened(text: &str, longest: usize) -> String {
+    // XML cannot hold control characters, even escaped.
+    let clean = text
+        .chars()
+        .map(|letter| if letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}') { ' ' } else { letter });
+    if text.chars().count() <= longest {
+        clean.collect()
+    } else {
+        clean.take(longest.saturating_sub(1)).chain(['…']).collect()
     }
 }
 

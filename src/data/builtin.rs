@@ -1,7 +1,7 @@
 //! The public tables that ship with the crate. `data/README.md` says where each comes from.
 
-use super::{Examples, Table, Values, proben1};
-use crate::error::{Result, invalid};
+use super::{Examples, Reader, Samples, Table, proben1};
+use crate::error::Result;
 
 /// A built-in table. Its last column is the target.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,6 +12,8 @@ pub enum Builtin {
     Glass,
     /// 920 patients with or without heart disease, with many missing values.
     Heart,
+    /// 1,030 concrete mixtures and their compressive strength in MPa.
+    Concrete,
 }
 
 impl Builtin {
@@ -21,6 +23,7 @@ impl Builtin {
             Self::Cancer => "cancer",
             Self::Glass => "glass",
             Self::Heart => "heart",
+            Self::Concrete => "concrete",
         }
     }
 
@@ -30,16 +33,25 @@ impl Builtin {
             Self::Cancer => "W. H. Wolberg (University of Wisconsin Hospitals) and O. L. Mangasarian",
             Self::Glass => "B. German and V. Spiehler",
             Self::Heart => "A. Janosi, W. Steinbrunn, M. Pfisterer and R. Detrano",
+            Self::Concrete => "I-Cheng Yeh",
         }
     }
 
     /// The table as it was recorded.
     pub fn table(self) -> Result<Table> {
-        parse(match self {
+        let text = match self {
             Self::Cancer => include_str!("../../data/cancer.csv"),
             Self::Glass => include_str!("../../data/glass.csv"),
             Self::Heart => include_str!("../../data/heart.csv"),
-        })
+            Self::Concrete => include_str!("../../data/concrete.csv"),
+        };
+        Reader::of_text(Box::new(text.as_bytes()), false)?.whole()?.to_table()
+    }
+
+    /// The table with its last column as the target.
+    pub fn samples(self) -> Result<Samples> {
+        let table = self.table()?;
+        Ok(Samples { source: self.name().into(), ..Samples::from_table(&table, &table.names().len().to_string())? })
     }
 
     /// The table in Proben1's manner: numbers scaled to [0, 1], one column per category and class,
@@ -47,17 +59,4 @@ impl Builtin {
     pub fn examples(self) -> Result<Examples> {
         proben1::encode(&self.table()?)
     }
-}
-
-fn parse(text: &str) -> Result<Table> {
-    let rows: std::result::Result<Vec<csv::StringRecord>, _> =
-        csv::ReaderBuilder::new().has_headers(false).from_reader(text.as_bytes()).into_records().collect();
-    let rows = rows.map_err(|error| invalid!("{error}"))?;
-    let column = |(index, name): (usize, &str)| {
-        let cells = rows[1..].iter().map(|row| &row[index]);
-        let numbers: Option<Vec<f64>> =
-            cells.clone().map(|cell| if cell.is_empty() { Some(f64::NAN) } else { cell.parse().ok() }).collect();
-        (name.to_owned(), numbers.map_or_else(|| Values::Text(cells.map(str::to_owned).collect()), Values::Numbers))
-    };
-    Table::new(rows[0].iter().enumerate().map(column).collect())
 }

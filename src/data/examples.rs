@@ -80,6 +80,18 @@ impl Examples {
         Self { x: self.x.select_rows(rows), y: self.y.select_rows(rows) }
     }
 
+    /// Standardised examples to eight digits. A search amplifies the last bits of its input, and those differ
+    /// when a column is given in other units.
+    pub(crate) fn rounded(mut self) -> Self {
+        const GRID: f64 = (1u32 << 26) as f64;
+        self.x
+            .values_mut()
+            .iter_mut()
+            .chain(self.y.values_mut())
+            .for_each(|value| *value = (*value * GRID).round() / GRID + 0.0);
+        self
+    }
+
     /// The target of a method that fits only one.
     pub(crate) fn single_target(&self, method: &str) -> Result<&[f64]> {
         ensure!(self.y.columns() == 1, "{method} fits one numeric target, but there are {}", self.y.columns());

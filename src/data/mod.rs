@@ -1,11 +1,30 @@
-//! Tables, numeric examples and the built-in data.
+//! From files and tables to numbers: reading, column roles, encoding, splits and the built-in data.
 
 mod builtin;
+mod dates;
+mod encoder;
 mod examples;
+mod field;
+mod folds;
+mod numbers;
+mod outlier;
 mod proben1;
+mod read;
+mod roles;
+mod samples;
+mod screen;
+mod sheet;
 mod table;
 
 pub use builtin::Builtin;
+pub(crate) use encoder::{Coding, Encoder, Input, Logarithms, Target};
 pub(crate) use examples::distinct_rows;
 pub use examples::{Examples, Partition};
+pub(crate) use field::{Content, Field, find_name};
+pub(crate) use numbers::{Conventions, Decimal};
+pub(crate) use read::Reader;
+pub use roles::Roles;
+pub use samples::Samples;
+pub(crate) use sheet::{Raw, Sheet};
+pub(crate) use table::DataFrame;
 pub use table::{Table, Values};

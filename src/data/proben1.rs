@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
+use super::sheet::{Place, Raw, Sheet, default_name};
 use super::{Examples, Partition, Table, Values};
 use crate::error::{Result, Within, ensure, invalid};
 use crate::numeric::{Matrix, stats};
@@ -60,6 +61,34 @@ fn parse(text: &str) -> Result<Partition> {
     Ok(Examples::from_rows(&x, &y)?.divide(&(0..rows).collect::<Vec<_>>(), train, validation))
 }
 
+/// A `.dt` file as a table, with the names of its targets and the number of its test rows. Outputs that
+/// flag one class in each row become the one column `class`.
+pub fn sheet(text: &str) -> Result<(Sheet, Vec<String>, usize)> {
+    let Partition { train, validation, test } = parse(text)?;
+    let rows = |side: fn(&Examples) -> &Matrix| [&train, &validation, &test].map(|part| side(part).to_rows()).concat();
+    let (x, y) = (rows(Examples::x), rows(Examples::y));
+    let numbers = |rows: &[Vec<f64>]| {
+        (0..rows[0].len()).map(|column| Raw::Numbers(rows.iter().map(|row| row[column]).collect())).collect::<Vec<_>>()
+    };
+    let class_of = |row: &Vec<f64>| {
+        let flagged = row.len() > 1 && row.iter().filter(|&&flag| flag != 0.0).count() == 1;
+        row.iter().position(|&flag| flagged && flag == 1.0).map(|class| format!("class_{}", class + 1))
+    };
+    let classes: Option<Vec<String>> = y.iter().map(class_of).collect();
+    let mut columns = numbers(&x);
+    let mut names: Vec<String> = (0..x[0].len() + y[0].len()).map(default_name).collect();
+    match classes {
+        Some(classes) => {
+            names.splice(columns.len().., ["class".to_owned()]);
+            columns.push(Raw::Text(classes.into_iter().collect()));
+        }
+        None => columns.extend(numbers(&y)),
+    }
+    let (targets, places) =
+        (names[x[0].len()..].to_vec(), (1..=x.len()).map(|row| Place { row, line: None }).collect());
+    Ok((Sheet { names, columns, places }, targets, test.rows()))
+}
+
 /// Encodes a table whose last column is the target.
 pub fn encode(table: &Table) -> Result<Examples> {
     let mut blocks: Vec<Vec<Vec<f64>>> = table.columns().iter().map(|(_, values)| encode_column(values)).collect();
@@ -69,6 +98,7 @@ pub fn encode(table: &Table) -> Result<Examples> {
 
 fn encode_column(values: &Values) -> Vec<Vec<f64>> {
     match values {
+        Values::Flags(flags) => vec![flags.iter().map(|&flag| f64::from(flag)).collect()],
         Values::Text(texts) => {
             let flags = |level: &String| texts.iter().map(|text| f64::from(text == level)).collect();
             texts.iter().collect::<BTreeSet<_>>().into_iter().map(flags).collect()

@@ -1,4 +1,4 @@
-//! Derivatives of a network's error with respect to its parameters.
+//! Derivatives: of a network's error by its parameters, and of its outputs by its inputs.
 
 use super::Network;
 use crate::data::Examples;
@@ -27,6 +27,35 @@ impl Network {
         Ok(self.backpropagate(examples))
     }
 
+    /// For each output, its derivative by each input (columns) at each row of `x`.
+    pub fn input_gradients(&self, x: &Matrix) -> Result<Vec<Matrix>> {
+        self.check_inputs(x)?;
+        check_size(x.rows(), self.inputs * self.outputs())?;
+        let constant = |output| {
+            Matrix::from_fn(x.rows(), self.inputs, |_, input| {
+                self.linear.as_ref().map_or(0.0, |linear| linear[(input, output)])
+            })
+        };
+        let mut gradients: Vec<Matrix> = (0..self.outputs()).map(constant).collect();
+        for (index, unit) in self.units.iter().enumerate() {
+            let values = activations(std::slice::from_ref(unit), x);
+            let pulls =
+                unit.pulls(Matrix::from_fn(x.rows(), self.inputs, |row, input| x[(row, input)] - unit.centre[input]));
+            for (output, gradient) in gradients.iter_mut().enumerate() {
+                let weight = self.weights[(index, output)];
+                for input in 0..self.inputs {
+                    let terms = pulls.column(input).iter().zip(values.values());
+                    gradient
+                        .column_mut(input)
+                        .iter_mut()
+                        .zip(terms)
+                        .for_each(|(slope, (pull, value))| *slope -= weight * value * pull);
+                }
+            }
+        }
+        Ok(gradients)
+    }
+
     pub(crate) fn backpropagate(&self, examples: &Examples) -> ErrorGradient {
         let x = examples.x();
         let hidden = activations(&self.units, x);
@@ -35,7 +64,7 @@ impl Network {
         slopes.values_mut().iter_mut().for_each(|residual| *residual *= 2.0);
         ErrorGradient {
             sse,
-            units: unit_gradients(&self.units, x, &hidden, &self.weights, &slopes),
+            units: unit_gradients(&self.units, x, &hidden, &self.weights, &slopes, None),
             weights: hidden.transposed_times(&slopes),
             intercept: (0..slopes.columns()).map(|output| slopes.column(output).iter().sum()).collect(),
         }

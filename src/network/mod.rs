@@ -8,7 +8,7 @@ pub use smoothness::{Hessian, Smoothness};
 
 use crate::data::Examples;
 use crate::error::{Result, ensure};
-use crate::numeric::{Gaussian, Matrix, axpy, check_size, l1_norm, stats, weighted_sums};
+use crate::numeric::{Gaussian, Matrix, Norm, axpy, check_size, l1_norm, stats, weighted_sums};
 
 /// `f(x) = b + Bᵀx + Σⱼ wⱼ exp(−‖Cⱼ(x − cⱼ)‖² / 2σⱼ²)`, with any number of units and outputs.
 ///
@@ -35,7 +35,7 @@ pub struct Errors {
     /// Proben1's measure for outputs between 0 and 1: 100 times `mse`.
     pub squared_error_percentage: f64,
     /// The share of rows whose largest output is not the largest target; with one output, the share
-    /// on the wrong side of ½. It means something only when the targets are classes.
+    /// on the wrong side of ½. It is NaN unless every target is 0 or 1.
     pub classification_error: f64,
 }
 
@@ -122,7 +122,7 @@ impl Network {
 
     /// The outputs at one point.
     pub fn predict_row(&self, x: &[f64]) -> Result<Vec<f64>> {
-        Ok(self.predict(&Matrix::from_column(x).transposed())?.row(0))
+        Ok(self.predict(&Matrix::from_row(x))?.row(0))
     }
 
     /// The errors on some examples.
@@ -131,11 +131,9 @@ impl Network {
         let (outputs, targets) = (self.evaluate(examples.x()), examples.y());
         let wrong = (0..targets.rows()).filter(|&row| winner(&outputs.row(row)) != winner(&targets.row(row))).count();
         let mse = mean_square(&outputs.minus(targets));
-        Ok(Errors {
-            mse,
-            squared_error_percentage: 100.0 * mse,
-            classification_error: wrong as f64 / targets.rows() as f64,
-        })
+        let are_classes = targets.values().iter().all(|&target| target == 0.0 || target == 1.0);
+        let classification_error = if are_classes { wrong as f64 / targets.rows() as f64 } else { f64::NAN };
+        Ok(Errors { mse, squared_error_percentage: 100.0 * mse, classification_error })
     }
 
     /// [`predict`](Self::predict) on inputs that are known to fit.
@@ -156,6 +154,28 @@ impl Network {
             weights: self.weights.select_rows(&kept),
             ..self
         }
+    }
+
+    /// The same function with each set of equal units as one.
+    pub(crate) fn merged(mut self) -> Self {
+        let mut first_at = std::collections::HashMap::new();
+        for (index, unit) in self.units.iter().enumerate() {
+            let first =
+                *first_at.entry(unit.centre.iter().map(|value| value.to_bits()).collect::<Vec<_>>()).or_insert(index);
+            if first != index && self.units[first] == *unit {
+                (0..self.weights.columns()).for_each(|output| {
+                    self.weights[(first, output)] += std::mem::take(&mut self.weights[(index, output)])
+                });
+            }
+        }
+        self.pruned()
+    }
+
+    /// Whether an input can change the outputs at all.
+    pub(crate) fn uses(&self, input: usize) -> bool {
+        let in_a_unit =
+            self.units.iter().any(|unit| !matches!(&unit.norm, Norm::Diagonal(factors) if factors[input] == 0.0));
+        in_a_unit || self.linear.as_ref().is_some_and(|linear| l1_norm(&linear.row(input)) > 0.0)
     }
 
     fn add_affine(&self, mut outputs: Matrix, x: &Matrix) -> Matrix {

@@ -25,11 +25,43 @@ impl Cholesky {
         Some(Self { lower: matrix })
     }
 
+    /// The factor of `matrix + ridge · I`.
+    pub fn ridged(mut matrix: Matrix, ridge: f64) -> Option<Self> {
+        matrix.add_to_diagonal(ridge);
+        Self::new(matrix)
+    }
+
     /// `A⁻¹ · right`.
-    pub fn solve(&self, mut right: Matrix) -> Matrix {
-        triangular_solve::solve_lower_triangular_in_place(self.lower.view(), right.view_mut(), Par::Seq);
+    pub fn solve(&self, right: Matrix) -> Matrix {
+        let mut right = self.forward(right);
         triangular_solve::solve_upper_triangular_in_place(self.lower.view().transpose(), right.view_mut(), Par::Seq);
         right
+    }
+
+    /// `L⁻¹ · right`.
+    pub fn forward(&self, mut right: Matrix) -> Matrix {
+        triangular_solve::solve_lower_triangular_in_place(self.lower.view(), right.view_mut(), Par::Seq);
+        right
+    }
+
+    /// `Lᵀ`.
+    pub fn upper(&self) -> Matrix {
+        Matrix::from_fn(self.lower.rows(), self.lower.rows(), |row, column| {
+            if row <= column { self.lower[(column, row)] } else { 0.0 }
+        })
+    }
+
+    pub fn log_determinant(&self) -> f64 {
+        (0..self.lower.rows()).map(|index| 2.0 * self.lower[(index, index)].ln()).sum()
+    }
+
+    /// `A⁻¹`.
+    pub fn inverse(&self) -> Matrix {
+        let size = self.lower.rows();
+        let (mut inverse, mut buffer) =
+            (Matrix::zeros(size, size), MemBuffer::new(llt::inverse::inverse_scratch::<f64>(size, Par::Seq)));
+        llt::inverse::inverse(inverse.view_mut(), self.lower.view(), Par::Seq, MemStack::new(&mut buffer));
+        inverse.mirrored()
     }
 
     /// `L⁻¹`, whose Gram matrix is `A⁻¹`.

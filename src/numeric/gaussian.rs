@@ -89,17 +89,16 @@ impl Gaussian {
         Ok(())
     }
 
-    /// `CᵀC · offset / σ²`: minus the gradient of the exponent at `centre + offset`.
-    pub(crate) fn pull(&self, offset: &[f64]) -> Vec<f64> {
-        let stretched: Vec<f64> = match &self.norm {
-            Norm::Spherical => offset.to_vec(),
-            Norm::Diagonal(factors) => {
-                offset.iter().zip(factors).map(|(step, factor)| step * factor * factor).collect()
-            }
-            Norm::Full(matrix) => {
-                matrix.transposed_times(&matrix.times(&Matrix::from_column(offset))).values().to_vec()
-            }
-        };
-        stretched.into_iter().map(|value| value / (self.width * self.width)).collect()
+    /// `CᵀC v / σ²` for each row `v` of `offsets`: minus the gradient of the exponent at `c + v`.
+    pub(crate) fn pulls(&self, mut offsets: Matrix) -> Matrix {
+        if let Norm::Full(matrix) = &self.norm {
+            offsets = offsets.times(&matrix.gram());
+        }
+        for input in 0..offsets.columns() {
+            let factor = if let Norm::Diagonal(factors) = &self.norm { factors[input] } else { 1.0 };
+            let scale = (factor / self.width).powi(2);
+            offsets.column_mut(input).iter_mut().for_each(|offset| *offset *= scale);
+        }
+        offsets
     }
 }

@@ -4,6 +4,7 @@ use super::householder::{eliminate, solve_triangle};
 use super::{Matrix, dot, stats};
 
 /// Adds, one at a time, the column that most lowers `‖Y − HW‖²`. Each step costs O(rows · columns).
+#[derive(Clone, Debug)]
 pub struct ForwardSelection {
     /// `[H | Y]`, reflected so that the chosen columns form a triangle.
     work: Matrix,
@@ -25,6 +26,16 @@ impl ForwardSelection {
         eliminate(&mut self.work, self.chosen.len(), best);
         self.chosen.push(best);
         Some(best)
+    }
+
+    /// Forgets the columns that were not chosen. The chosen ones are then numbered in their order.
+    pub fn finished(self) -> Self {
+        let kept: Vec<usize> = self.chosen.iter().copied().chain(self.targets()).collect();
+        Self {
+            work: self.work.select_columns(&kept),
+            floors: vec![0.0; self.chosen.len()],
+            chosen: (0..self.chosen.len()).collect(),
+        }
     }
 
     pub fn chosen(&self) -> &[usize] {

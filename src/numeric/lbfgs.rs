@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use super::{axpy, dot, max_abs};
+use crate::progress::Deadline;
 
 const MEMORY: usize = 10;
 
@@ -27,6 +28,17 @@ impl Lbfgs {
         let mut gradient = vec![0.0; point.len()];
         let value = objective(&point, &mut gradient);
         Self { point, value, gradient, history: VecDeque::new() }
+    }
+
+    /// Steps until ten steps in a row gain less than `tolerance` together, or a limit is reached.
+    pub fn run(&mut self, objective: &mut Objective<'_>, iterations: usize, tolerance: f64, deadline: Deadline) {
+        let mut values = vec![self.value];
+        while values.len() <= iterations && !deadline.has_passed() && self.step(objective) {
+            values.push(self.value);
+            if values.iter().rev().nth(10).is_some_and(|earlier| earlier - self.value < tolerance) {
+                break;
+            }
+        }
     }
 
     /// Moves to a lower point; false when there is none to be found.
@@ -93,6 +105,21 @@ impl Lbfgs {
             axpy(&mut direction, share - back, &secant.step);
         }
         direction
+    }
+}
+
+/// Checks an objective's gradient against central differences.
+#[cfg(test)]
+pub fn assert_gradient(point: &[f64], objective: &mut Objective<'_>) {
+    let (mut gradient, mut unused) = (vec![0.0; point.len()], vec![0.0; point.len()]);
+    objective(point, &mut gradient);
+    for (index, slope) in gradient.iter().enumerate() {
+        let [ahead, behind] = [1e-5, -1e-5].map(|step| {
+            let mut moved = point.to_vec();
+            moved[index] += step;
+            objective(&moved, &mut unused)
+        });
+        assert!(((ahead - behind) / 2e-5 - slope).abs() < 1e-6 * max_abs(&gradient), "coordinate {index}");
     }
 }
 

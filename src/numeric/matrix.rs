@@ -54,6 +54,11 @@ impl Matrix {
         Self { rows: values.len(), columns: 1, values: values.to_vec() }
     }
 
+    /// A matrix of one row.
+    pub fn from_row(values: &[f64]) -> Self {
+        Self { rows: 1, columns: values.len(), values: values.to_vec() }
+    }
+
     pub(crate) fn zeros(rows: usize, columns: usize) -> Self {
         Self { rows, columns, values: vec![0.0; rows * columns] }
     }
@@ -149,7 +154,7 @@ impl Matrix {
         means
     }
 
-    pub(crate) fn add_to_diagonal(&mut self, amount: f64) {
+    pub(super) fn add_to_diagonal(&mut self, amount: f64) {
         (0..self.rows.min(self.columns)).for_each(|index| self[(index, index)] += amount);
     }
 
@@ -179,10 +184,15 @@ impl Matrix {
             1.0,
             Par::Seq,
         );
+        gram.mirrored()
+    }
+
+    /// The symmetric matrix with this lower triangle.
+    pub(super) fn mirrored(mut self) -> Self {
         for column in 1..self.columns {
-            (0..column).for_each(|row| gram[(row, column)] = gram[(column, row)]);
+            (0..column).for_each(|row| self[(row, column)] = self[(column, row)]);
         }
-        gram
+        self
     }
 
     /// An error that names the first entry that is NaN or infinite.

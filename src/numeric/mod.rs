@@ -11,6 +11,7 @@ mod householder;
 mod kernel;
 mod l1;
 mod lbfgs;
+mod low_rank;
 mod matrix;
 mod moments;
 mod quadrature;
@@ -27,6 +28,9 @@ pub(crate) use greedy::ForwardSelection;
 pub(crate) use kernel::{activations, weighted_sums};
 pub use l1::{L1Knot, L1Path, L1Solution, L1Solver};
 pub(crate) use lbfgs::Lbfgs;
+#[cfg(test)]
+pub(crate) use lbfgs::assert_gradient;
+pub(crate) use low_rank::LowRank;
 pub use matrix::Matrix;
 pub(crate) use matrix::check_size;
 pub(crate) use moments::unit_gradients;

@@ -24,6 +24,7 @@ struct Accumulate<'a> {
     activations: &'a Matrix,
     weights: &'a Matrix,
     slopes: &'a Matrix,
+    direct: Option<&'a Matrix>,
     moments: &'a mut [Moments],
 }
 
@@ -47,7 +48,10 @@ impl WithSimd for Accumulate<'_> {
             }
             for (index, (unit, moments)) in self.units.iter().zip(self.moments.iter_mut()).enumerate() {
                 for (tile, values) in self.activations.column(index)[first..].chunks(TILE).take(BLOCK).enumerate() {
-                    let mut slope = Tile::ZERO;
+                    let mut slope = match self.direct {
+                        Some(direct) => Tile::load(&direct.column(index)[first + tile * TILE..]),
+                        None => Tile::ZERO,
+                    };
                     for (output, block) in slopes.iter().enumerate() {
                         let weight = self.weights[(index, output)];
                         for lane in 0..TILE {
@@ -103,12 +107,14 @@ fn total<S: Simd>(simd: S, [a, b, c, d]: [S::f64s; 4]) -> f64 {
 /// The derivatives of an error for each unit's centre, width and norm, in the shape of the unit.
 ///
 /// The outputs are `activations · weights`, and `slopes` is the error's derivative for each of them.
+/// `direct` is any further derivative by the activations themselves.
 pub fn unit_gradients(
     units: &[Gaussian],
     x: &Matrix,
     activations: &Matrix,
     weights: &Matrix,
     slopes: &Matrix,
+    direct: Option<&Matrix>,
 ) -> Vec<Gaussian> {
     let inputs = x.columns();
     let empty = |unit: &Gaussian| Moments {
@@ -116,7 +122,7 @@ pub fn unit_gradients(
         second: vec![0.0; unit.norm.entries().len().max(inputs)],
     };
     let mut moments: Vec<Moments> = units.iter().map(empty).collect();
-    Arch::new().dispatch(Accumulate { units, x, activations, weights, slopes, moments: &mut moments });
+    Arch::new().dispatch(Accumulate { units, x, activations, weights, slopes, direct, moments: &mut moments });
     units.iter().zip(moments).map(|(unit, moments)| derivatives(unit, &moments)).collect()
 }
 
@@ -137,5 +143,9 @@ fn derivatives(unit: &Gaussian, Moments { first, second }: &Moments) -> Gaussian
         _ => dot(norm.entries(), unit.norm.entries()),
     };
     norm.entries_mut().iter_mut().for_each(|entry| *entry /= -variance);
-    Gaussian { centre: unit.pull(first), width: weighted_squares / (variance * unit.width), norm }
+    Gaussian {
+        centre: unit.pulls(Matrix::from_row(first)).row(0),
+        width: weighted_squares / (variance * unit.width),
+        norm,
+    }
 }

@@ -1,5 +1,7 @@
 //! Ridge regression for many penalties from one decomposition.
 
+use std::sync::Arc;
+
 use linfa::prelude::Fit;
 use ndarray::{Array1, Array2};
 
@@ -14,7 +16,7 @@ use crate::error::{Error, ErrorKind, Result, positive};
 /// O(m) for each λ, and leave-one-out O(Nm). It is solvable for every λ above zero.
 #[derive(Clone, Debug)]
 pub struct RidgeSweep {
-    svd: Svd,
+    svd: Arc<Svd>,
     targets: Matrix,
     /// `Uᵀy`.
     projected: Vec<f64>,
@@ -43,16 +45,36 @@ pub struct RidgeScores {
 impl RidgeSweep {
     /// Decomposes the design matrix H for one target per row.
     pub fn new(design: &Matrix, targets: &[f64]) -> Result<Self> {
-        let targets = Matrix::from_column(targets);
-        check_system(design, &targets)?;
+        check_system(design, &Matrix::from_column(targets))?;
         let svd = Svd::new(design)?;
+        let leverage = |row: usize| {
+            if design.rows() > design.columns() { dot(&svd.left.row(row), &svd.left.row(row)) } else { 1.0 }
+        };
+        let outside_leverage = (0..design.rows()).map(|row| (1.0 - leverage(row)).max(0.0)).collect();
+        Ok(Self::project(Arc::new(svd), outside_leverage, targets))
+    }
+
+    /// The sweep for other targets on the same design.
+    pub(crate) fn for_targets(&self, targets: &[f64]) -> Self {
+        Self::project(self.svd.clone(), self.outside_leverage.clone(), targets)
+    }
+
+    fn project(svd: Arc<Svd>, outside_leverage: Vec<f64>, targets: &[f64]) -> Self {
+        let targets = Matrix::from_column(targets);
         let projected = svd.left.transposed_times(&targets);
-        let (mut outside, mut outside_leverage) = (vec![0.0; design.rows()], vec![0.0; design.rows()]);
-        if design.rows() > design.columns() {
-            outside = targets.clone().minus(&svd.left.times(&projected)).values().to_vec();
-            outside_leverage = svd.left.to_rows().iter().map(|row| (1.0 - dot(row, row)).max(0.0)).collect();
+        let spans_all = svd.left.columns() == targets.rows();
+        let outside = if spans_all {
+            Matrix::zeros(targets.rows(), 1)
+        } else {
+            targets.clone().minus(&svd.left.times(&projected))
+        };
+        Self {
+            svd,
+            targets,
+            projected: projected.values().to_vec(),
+            outside: outside.values().to_vec(),
+            outside_leverage,
         }
-        Ok(Self { svd, targets, projected: projected.values().to_vec(), outside, outside_leverage })
     }
 
     /// The weights at one penalty.

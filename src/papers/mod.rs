@@ -20,7 +20,7 @@ use serde::Serialize;
 
 pub use self::claims::{Claim, Verdict};
 pub use self::sinc::{Sinc, SincTarget};
-pub use self::size_study::{Method, SizeCurve, SizePoint, SizeStudy};
+pub use self::size_study::{Learning, SizeCurve, SizePoint, SizeStudy};
 use crate::Progress;
 use crate::data::Builtin;
 use crate::error::{Result, invalid};

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::units::Reference;
-use super::{Method, SizePoint, SizeStudy};
+use super::{Learning, SizePoint, SizeStudy};
 use crate::Progress;
 use crate::data::Partition;
 use crate::error::{Result, ensure, invalid};
@@ -79,8 +79,8 @@ pub fn compare(
         Ok(Comparison {
             partition: name.clone(),
             regularization: Reference::tune(data)?.0,
-            three_step: point(Method::ThreeStep)?,
-            adaptive: point(Method::Adaptive)?,
+            three_step: point(Learning::ThreeStep)?,
+            adaptive: point(Learning::Adaptive)?,
         })
     };
     partitions.iter().map(one).collect()

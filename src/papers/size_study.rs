@@ -17,7 +17,7 @@ pub const MOMENTUM: f64 = 0.9;
 
 /// How each network of a [`SizeStudy`] is trained.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Method {
+pub enum Learning {
     /// The paper's gradient learning at this rate, with momentum 0.9 and early stopping.
     FixedRate(f64),
     /// Gradient learning by the adaptive rule, with early stopping.
@@ -31,7 +31,7 @@ pub enum Method {
 /// Trains networks of many sizes, several times each.
 #[derive(Clone, Debug)]
 pub struct SizeStudy {
-    method: Method,
+    method: Learning,
     norm: NormKind,
     sizes: Vec<usize>,
     runs: usize,
@@ -69,7 +69,7 @@ pub struct SizeCurve {
 
 impl SizeStudy {
     /// Ten runs at each of 15 sizes from 1 to 100, with diagonal norms.
-    pub fn new(method: Method) -> Self {
+    pub fn new(method: Learning) -> Self {
         Self { method, norm: NormKind::Diagonal, sizes: SIZES.to_vec(), runs: 10, seed: 0 }
     }
 
@@ -140,12 +140,12 @@ impl SizeStudy {
                 .map(|run| (run.network, run.best_iteration, run.stop == StopReason::Diverged))
         };
         let (network, iterations, diverged) = match self.method {
-            Method::ThreeStep => (ThreeStep::new(units).norm(self.norm).seed(seed).train(&data.train)?, 0, false),
-            Method::FixedRate(rate) => {
+            Learning::ThreeStep => (ThreeStep::new(units).norm(self.norm).seed(seed).train(&data.train)?, 0, false),
+            Learning::FixedRate(rate) => {
                 descend(learning.rule(Rule::Momentum { rate, momentum: MOMENTUM }), &data.validation)?
             }
-            Method::Adaptive => descend(learning, &data.validation)?,
-            Method::Unstopped(iterations) => {
+            Learning::Adaptive => descend(learning, &data.validation)?,
+            Learning::Unstopped(iterations) => {
                 descend(learning.patience(iterations).max_iterations(iterations), &data.train)?
             }
         };

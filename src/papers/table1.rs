@@ -43,7 +43,7 @@ impl Draw {
             let fit = Sinc::ridge_search(criterion).train(&data.train)?;
             fits.push((fit.width, fit.network));
         }
-        fits.push((front.best().width, front.best().network.clone()));
+        fits.push((front.best().width, front.best().network));
         let row = |(width, network): &(f64, Network)| {
             let norm = network.l1_norm();
             [

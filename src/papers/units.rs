@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::size_study::{MOMENTUM, SIZES};
-use super::{Method, SizeCurve, SizeStudy, repeat};
+use super::{Learning, SizeCurve, SizeStudy, repeat};
 use crate::Progress;
 use crate::data::{Builtin, Partition};
 use crate::error::Result;
@@ -84,10 +84,10 @@ impl SecondPaper {
                 regularization,
                 thinning: Thinning::new(tuning.best.width, tuning.best.gamma).train(&data.train)?.steps().to_vec(),
                 trials: tuning.trials,
-                fixed_rate: curve(Method::FixedRate(RATE), data)?,
-                adaptive: curve(Method::Adaptive, data)?,
-                unstopped: curve(Method::Unstopped(UNSTOPPED_ITERATIONS), data)?,
-                three_step: curve(Method::ThreeStep, data)?,
+                fixed_rate: curve(Learning::FixedRate(RATE), data)?,
+                adaptive: curve(Learning::Adaptive, data)?,
+                unstopped: curve(Learning::Unstopped(UNSTOPPED_ITERATIONS), data)?,
+                three_step: curve(Learning::ThreeStep, data)?,
                 growth: GrowthStudy::run(data, seed, runs)?,
             });
         }
@@ -97,7 +97,7 @@ impl SecondPaper {
             slow_rate: SLOW_RATE,
             momentum: MOMENTUM,
             unstopped_iterations: UNSTOPPED_ITERATIONS,
-            cancer_slow: curve(Method::FixedRate(SLOW_RATE), &tables[0].2)?,
+            cancer_slow: curve(Learning::FixedRate(SLOW_RATE), &tables[0].2)?,
             tables: studies,
         })
     }

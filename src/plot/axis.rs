@@ -8,7 +8,7 @@ use plotters::coord::ranged1d::{KeyPointHint, NoDefaultFormatting, Ranged, Value
 
 use crate::error::{Result, ensure};
 use crate::numeric::stats;
-use crate::text;
+use crate::text::{self, shortened};
 
 #[derive(Clone, Debug)]
 pub struct AxisSettings {
@@ -75,19 +75,6 @@ impl Axis {
     /// From 0 to 1 inside the axis; NaN for a value that has no place on it.
     pub fn position(&self, value: f64) -> f64 {
         ((self.settings.transform(value) - self.low) / (self.high - self.low)).clamp(-1e9, 1e9)
-    }
-}
-
-/// Text on one line and at most `longest` characters.
-pub fn shortened(text: &str, longest: usize) -> String {
-    // XML cannot hold control characters, even escaped.
-    let clean = text
-        .chars()
-        .map(|letter| if letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}') { ' ' } else { letter });
-    if text.chars().count() <= longest {
-        clean.collect()
-    } else {
-        clean.take(longest.saturating_sub(1)).chain(['…']).collect()
     }
 }
 

@@ -148,10 +148,15 @@ impl Figure {
     }
 
     /// Adds one named horizontal bar per value, the first at the top.
-    pub fn bars(mut self, names: &[String], values: &[f64]) -> Self {
-        self.y.names = names.iter().rev().cloned().collect();
+    pub fn bars(self, names: &[String], values: &[f64]) -> Self {
         let places: Vec<f64> = (0..names.len()).rev().map(|place| place as f64).collect();
-        self.add("", Mark::Bars, values, &places)
+        self.rows(names).add("", Mark::Bars, values, &places)
+    }
+
+    /// Names the vertical positions, from the top down to 0.
+    pub(super) fn rows(mut self, names: &[String]) -> Self {
+        self.y.names = names.iter().rev().cloned().collect();
+        self
     }
 
     /// Draws the last series in the colour of the one before it.

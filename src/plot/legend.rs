@@ -1,7 +1,7 @@
 //! Where the legend's entries go. They flow in rows above the plot, so that they never hide data.
 
-use super::axis::shortened;
 use super::figure::Series;
+use crate::text::shortened;
 
 pub const ROW_HEIGHT: f64 = 18.0;
 pub const KEY_WIDTH: f64 = 22.0;

@@ -2,6 +2,7 @@
 
 mod axis;
 mod figure;
+pub(crate) mod fit;
 mod legend;
 pub(crate) mod papers;
 mod render;

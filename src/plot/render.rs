@@ -5,10 +5,11 @@ use plotters::element::DashedPathElement;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
-use super::axis::{Axis, shortened};
+use super::axis::Axis;
 use super::figure::{Figure, Ink, Mark, Series};
 use super::legend::{self, KEY_WIDTH, LETTER_WIDTH, ROW_HEIGHT};
 use crate::error::{Result, ensure, invalid};
+use crate::text::shortened;
 
 /// plotters rounds to whole pixels, so it draws this many times too large and the viewer shrinks it.
 const ZOOM: f64 = 8.0;

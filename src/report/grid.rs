@@ -46,6 +46,24 @@ impl Grid {
         Self { header, words, rows }
     }
 
+    /// The table as aligned text.
+    pub fn plain(&self) -> String {
+        let cells = self.rows.iter().map(|row| row.iter().map(|cell| cell.text.as_str()).collect());
+        let lines: Vec<Vec<&str>> =
+            [self.header.iter().map(String::as_str).collect()].into_iter().chain(cells).collect();
+        let widths: Vec<usize> = (0..self.header.len())
+            .map(|column| lines.iter().map(|line| line[column].chars().count()).max().unwrap_or(0).min(200))
+            .collect();
+        let padded = |((text, &width), &words): ((&&str, &usize), &bool)| {
+            if words { format!("{text:<width$}") } else { format!("{text:>width$}") }
+        };
+        let line = |cells: &Vec<&str>| {
+            cells.iter().zip(&widths).zip(&self.words).map(padded).collect::<Vec<_>>().join("  ").trim_end().to_owned()
+                + "\n"
+        };
+        lines.iter().map(line).collect()
+    }
+
     pub fn html(&self) -> Result<String> {
         super::render("grid.html", self)
     }

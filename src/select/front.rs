@@ -28,7 +28,7 @@ pub struct ParetoSearch {
     budgets: Option<Vec<f64>>,
     power: f64,
     intercept: bool,
-    pub(crate) seed: u64,
+    seed: u64,
 }
 
 /// The network of least training error for one budget.
@@ -137,7 +137,7 @@ impl ParetoSearch {
         };
         let front_of = |traces: &[(WidthCurve, L1Path)]| self.front(traces, &budgets, &centres, validation);
         let only_the_chosen = |traces: &[(WidthCurve, L1Path)]| {
-            let best = front_of(traces)?.best().clone();
+            let best = front_of(traces)?.best();
             let chosen = |curve: &WidthCurve| curve.width == best.width && best.complexity > 0.0;
             Ok(traces.iter().map(|(curve, _)| f64::from(!chosen(curve))).collect())
         };
@@ -213,12 +213,12 @@ impl Front {
     }
 
     /// The candidate with the least validation error.
-    pub fn best(&self) -> &Candidate {
+    pub fn best(&self) -> Candidate {
         self.best_where(|_| true)
     }
 
     /// The best candidate on the convex hull: the best that a weighted sum could have found.
-    pub fn best_on_hull(&self) -> &Candidate {
+    pub fn best_on_hull(&self) -> Candidate {
         self.best_where(|candidate| candidate.above_hull <= 0.0)
     }
 
@@ -237,11 +237,11 @@ impl Front {
         self.power
     }
 
-    fn best_where(&self, allowed: impl Fn(&Candidate) -> bool) -> &Candidate {
+    fn best_where(&self, allowed: impl Fn(&Candidate) -> bool) -> Candidate {
         let errors = self
             .candidates
             .iter()
             .map(|candidate| if allowed(candidate) { candidate.validation_error } else { f64::NAN });
-        &self.candidates[stats::least(errors).unwrap_or(0)]
+        self.candidates[stats::least(errors).unwrap_or(0)].clone()
     }
 }

@@ -53,11 +53,10 @@ impl RegularizationNetwork {
     pub fn train(&self, examples: &Examples) -> Result<RegularizationFit> {
         non_negative("γ", self.gamma)?;
         let (x, y) = (examples.x(), examples.y());
-        let mut system = kernel_matrix(x, self.width)?;
+        let system = kernel_matrix(x, self.width)?;
         let ridge = x.rows() as f64 * self.gamma;
         let condition_number = condition_number(&Eigen::values_of(&system)?, ridge);
-        system.add_to_diagonal(ridge);
-        let factor = Cholesky::new(system).filter(|_| condition_number <= MAX_CONDITION).ok_or_else(|| {
+        let factor = Cholesky::ridged(system, ridge).filter(|_| condition_number <= MAX_CONDITION).ok_or_else(|| {
             let message = format!(
                 "width {} with γ = {} gives an ill-conditioned system (condition number {condition_number:.1e}, limit \
                  {MAX_CONDITION:.0e}) whose solution would be rounding noise; use a narrower width or a larger γ",

@@ -76,11 +76,7 @@ pub fn cluster_centres(x: &Matrix, count: usize, seed: u64) -> Result<Matrix> {
 pub fn output_layer(units: Vec<Gaussian>, examples: &Examples, ridge: f64, intercept: bool) -> Result<Network> {
     let (mut design, mut targets) = (Gaussian::design(&units, examples.x())?, examples.y().clone());
     let means = intercept.then(|| (design.centre_columns(), targets.centre_columns()));
-    let factor = (ridge > 0.0).then(|| {
-        let mut gram = design.gram();
-        gram.add_to_diagonal(ridge);
-        Cholesky::new(gram)
-    });
+    let factor = (ridge > 0.0).then(|| Cholesky::ridged(design.gram(), ridge));
     let weights = match factor.flatten() {
         Some(factor) => factor.solve(design.transposed_times(&targets)),
         None => least_squares(&design, &targets)?.weights,

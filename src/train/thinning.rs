@@ -1,22 +1,23 @@
 //! A few of a regularization network's centres, chosen greedily.
 
-use super::regularization::kernel_matrix;
 use crate::data::{Examples, distinct_rows};
-use crate::error::{Result, check_units, positive};
+use crate::error::{Error, ErrorKind, Result, check_units, positive};
 use crate::network::Network;
-use crate::numeric::{Eigen, ForwardSelection, Gaussian, Matrix, dot};
+use crate::numeric::{Cholesky, ForwardSelection, Gaussian, LowRank, dot};
 
 /// Adds, one at a time, the centre that most lowers `H[f] = (1/N) Σ ‖f(xᵢ) − yᵢ‖² + γ‖f‖²_K`, and refits
 /// all weights each time.
 ///
-/// With `K = QΛQᵀ` and the full network's coefficients `c*`, the excess `N (H[f] − H[f*])` is
-/// `‖(Λ² + NγΛ)^½ Qᵀ(c − c*)‖²`: a least-squares problem, solved without squaring its condition number.
-/// It costs O(N³ + N²h), and ends early when no centre helps.
+/// With a pivoted Cholesky factor `K ≈ LLᵀ` of rank r, and `RᵀR = LᵀL + NγI`, the excess `N (H[f] − H[f*])` is
+/// `‖RLᵀc − R⁻ᵀLᵀy‖²`: a least-squares problem, solved without squaring its condition number. It costs
+/// O(Nr(r + h)), and ends early when no centre helps. The rank stops at 1,000, or at h if that is more; `f*`
+/// is then the best network on those centres (Nyström's approximation), and still learns from all rows.
 #[derive(Clone, Debug)]
 pub struct Thinning {
     width: f64,
     gamma: f64,
     max_units: usize,
+    pub(crate) max_rank: usize,
 }
 
 /// One size of a thinned network.
@@ -36,14 +37,13 @@ pub struct Thinned {
     steps: Vec<ThinningStep>,
     inputs: usize,
     units: Vec<Gaussian>,
-    /// The weights of each size, from no units on.
-    weights: Vec<Matrix>,
+    selection: ForwardSelection,
 }
 
 impl Thinning {
     /// Thins the regularization network of width σ and parameter γ to at most 100 units.
     pub fn new(width: f64, gamma: f64) -> Self {
-        Self { width, gamma, max_units: 100 }
+        Self { width, gamma, max_units: 100, max_rank: 1000 }
     }
 
     /// The largest size to reach.
@@ -55,23 +55,23 @@ impl Thinning {
     pub fn train(&self, examples: &Examples) -> Result<Thinned> {
         positive("γ", self.gamma)?;
         check_units(self.max_units)?;
-        let (x, rows) = (examples.x(), examples.rows());
+        let (x, y, rows) = (examples.x(), examples.y(), examples.rows());
         let ridge = rows as f64 * self.gamma;
-        let Eigen { mut values, vectors } = Eigen::new(&kernel_matrix(x, self.width)?)?;
-        values.iter_mut().for_each(|value| *value = value.max(0.0));
-        let projected = vectors.transposed_times(examples.y());
-        let scaled = |gain: &dyn Fn(f64) -> f64| {
-            Matrix::from_fn(rows, projected.columns(), |row, output| gain(values[row]) * projected[(row, output)])
-        };
+        let kernel = LowRank::of_kernel(x, self.width, (1e-3 * ridge).min(1e-9), self.max_rank.max(self.max_units))?;
+        let factor = Cholesky::ridged(kernel.factor.gram(), ridge).ok_or_else(|| {
+            Error::new(ErrorKind::IllConditioned, "γ is too small for this width: the system is ill-conditioned")
+        })?;
+        let projected = kernel.factor.transposed_times(y);
 
-        let coefficients = vectors.times(&scaled(&|value| 1.0 / (value + ridge)));
-        let total_length: f64 = coefficients.to_rows().iter().map(|row| dot(row, row).sqrt()).sum();
-        let variance = total_length.powi(2) - scaled(&|value| value.sqrt() / (value + ridge)).sum_of_squares();
+        let features = factor.solve(projected.clone());
+        let residuals = y.clone().minus(&kernel.factor.times(&features));
+        let total_length: f64 = residuals.to_rows().iter().map(|row| dot(row, row).sqrt() / ridge).sum();
+        let variance = total_length.powi(2) - features.sum_of_squares();
 
-        let stretch: Vec<f64> = values.iter().map(|value| (value * (value + ridge)).sqrt()).collect();
-        let places = distinct_rows(x);
-        let design = Matrix::from_fn(rows, places.len(), |row, place| stretch[row] * vectors[(places[place], row)]);
-        let mut selection = ForwardSelection::new(design, &scaled(&|value| (value / (value + ridge)).sqrt()));
+        // A factor that was cut short describes only its own pivots' units faithfully.
+        let places = if kernel.is_complete && rows <= 2 * self.max_rank { distinct_rows(x) } else { kernel.pivots };
+        let design = factor.upper().times(&kernel.factor.select_rows(&places).transposed());
+        let mut selection = ForwardSelection::new(design, &factor.forward(projected));
         let mut steps = Vec::new();
         while steps.len() < self.max_units && selection.step().is_some() {
             let units = steps.len() + 1;
@@ -81,10 +81,11 @@ impl Thinning {
                 bound: (1.0 + self.gamma) * variance / units as f64,
             });
         }
+        let centres = x.select_rows(&places).select_rows(selection.chosen());
         Ok(Thinned {
             inputs: x.columns(),
-            units: Gaussian::at_rows(&x.select_rows(&places).select_rows(selection.chosen()), self.width),
-            weights: (0..=steps.len()).map(|units| selection.weights(units)).collect(),
+            units: Gaussian::at_rows(&centres, self.width),
+            selection: selection.finished(),
             steps,
         })
     }
@@ -99,6 +100,6 @@ impl Thinned {
     /// The largest network with at most `units` units.
     pub fn network(&self, units: usize) -> Result<Network> {
         let units = units.min(self.steps.len());
-        Network::new(self.inputs, self.units[..units].to_vec(), self.weights[units].clone())
+        Network::new(self.inputs, self.units[..units].to_vec(), self.selection.weights(units))
     }
 }

@@ -25,7 +25,7 @@ const SHRINKAGE: f64 = 0.5;
 /// ```
 #[derive(Clone, Debug)]
 pub struct ThreeStep {
-    units: usize,
+    pub(crate) units: usize,
     norm: NormKind,
     overlap: f64,
     intercept: bool,
@@ -96,8 +96,7 @@ impl ThreeStep {
             NormKind::Full => {
                 let mut covariance = offsets.gram();
                 covariance.values_mut().iter_mut().for_each(|entry| *entry *= scale);
-                covariance.add_to_diagonal(SHRINKAGE);
-                Cholesky::new(covariance).map(|factor| Norm::Full(factor.inverse_factor()))
+                Cholesky::ridged(covariance, SHRINKAGE).map(|factor| Norm::Full(factor.inverse_factor()))
             }
         };
         shaped.unwrap_or_else(|| self.norm.identity(inputs))

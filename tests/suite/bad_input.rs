@@ -5,7 +5,7 @@ use crate::common::*;
 /// The network that each algorithm fits, with six units where it asks.
 fn all_algorithms(data: &Examples) -> Vec<Network> {
     vec![
-        ParetoSearch::new().units(6).train(data, data).unwrap().best().network.clone(),
+        ParetoSearch::new().units(6).train(data, data).unwrap().best().network,
         RidgeSearch::new(Criterion::Gcv).units(6).train(data).unwrap().network,
         ThreeStep::new(6).norm(NormKind::Full).train(data).unwrap(),
         GradientLearning::new(6).max_iterations(300).train(data, data).unwrap().network,

@@ -66,3 +66,42 @@ pub fn refuse(command: &mut Command, code: i32, words: &str) {
     let message = String::from_utf8_lossy(&output.stderr);
     assert!(output.status.code() == Some(code) && message.contains(words), "{}: {message}", output.status);
 }
+
+/// A folder with one file in it.
+pub fn folder_with(name: &str, content: impl AsRef<[u8]>) -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join(name), content).unwrap();
+    folder
+}
+
+/// Reads text as a file would be read.
+pub fn read(content: impl AsRef<[u8]>, roles: &Roles) -> rbfront::Result<Samples> {
+    roles.read(folder_with("table.csv", content).path().join("table.csv"))
+}
+
+pub fn target_y() -> Roles {
+    Roles::new().target("y")
+}
+
+/// CSV under `header`, with one line for each of `rows` numbers.
+pub fn csv(header: &str, rows: usize, line: impl FnMut(usize) -> String) -> String {
+    [header.to_owned()].into_iter().chain((0..rows).map(line)).map(|line| line + "\n").collect()
+}
+
+/// Samples whose target is `y`.
+pub fn samples(columns: &[(&str, &[f64])]) -> Samples {
+    Samples::from_table(&Table::of_numbers(columns).unwrap(), "y").unwrap()
+}
+
+pub fn predicted(model: &Model, columns: &[(&str, &[f64])]) -> Vec<f64> {
+    model.predict(&Table::of_numbers(columns).unwrap()).unwrap().numbers("y_predicted").unwrap()
+}
+
+pub fn mapped(values: &[f64], change: impl Fn(f64) -> f64) -> Vec<f64> {
+    values.iter().map(|&value| change(value)).collect()
+}
+
+#[track_caller]
+pub fn assert_noted(notes: &[String], words: &str) {
+    assert!(notes.iter().any(|note| note.contains(words)), "{notes:?} lacks {words:?}");
+}

@@ -2,8 +2,13 @@
 
 mod bad_input;
 mod common;
+mod contract;
 mod figures;
+mod fit_command;
+mod fitting;
 mod l1_path;
 mod learning;
+mod reading;
 mod report_command;
 mod selection;
+mod showing;

@@ -1,5 +1,8 @@
 //! The command line: one file per command, on the library's public API alone.
 
+mod fit;
+mod lab;
+mod predict;
 mod report;
 mod terminal;
 
@@ -11,15 +14,23 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(name = "rbfront", version)]
 enum Command {
+    Fit(fit::Arguments),
+    Predict(predict::Arguments),
     Report(report::Arguments),
+    Lab(lab::Arguments),
 }
 
 fn main() -> ExitCode {
     let outcome = match Command::parse() {
+        Command::Fit(arguments) => fit::run(&arguments),
+        Command::Predict(arguments) => predict::run(&arguments),
         Command::Report(arguments) => report::run(&arguments),
+        Command::Lab(arguments) => lab::run(&arguments),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
+        // A reader that has gone away, as `head` does, is no error.
+        Err(error) if error.kind() == rbfront::ErrorKind::BrokenPipe => ExitCode::SUCCESS,
         Err(error) => {
             terminal::notice(&format!("error: {error}"));
             ExitCode::FAILURE

@@ -1,18 +1,12 @@
 //! Results on standard output; progress and notices on standard error.
 
-use std::io::{ErrorKind, IsTerminal, Write};
+use std::io::{IsTerminal, Write};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use rbfront::{Progress, Result};
 
-/// Prints a result. A reader that has gone away, as `head` does, is no error.
 pub fn result(text: &str) -> Result<()> {
-    match writeln!(std::io::stdout(), "{text}") {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
-            Err(rbfront::Error::from(error).within("cannot print the result"))
-        }
-        _ => Ok(()),
-    }
+    writeln!(std::io::stdout(), "{text}").map_err(|error| rbfront::Error::from(error).within("cannot print the result"))
 }
 
 pub fn notice(text: &str) {
@@ -29,12 +23,17 @@ pub fn progress() -> Progress {
             }
         });
     }
-    let style = ProgressStyle::with_template("{msg:20} {wide_bar} {pos}/{len} {elapsed}")
-        .unwrap_or_else(|_| ProgressStyle::default_bar());
-    let bar = ProgressBar::new(1).with_style(style).with_finish(ProgressFinish::AndClear);
+    let style = |template| ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
+    let styles = [style("{msg} {wide_bar} {pos}/{len}, {eta} left"), style("{spinner} {msg}, {pos} units ({elapsed})")];
+    let bar = ProgressBar::new(1).with_finish(ProgressFinish::AndClear);
     Progress::new(move |stage, done, steps| {
-        bar.set_length(steps as u64);
+        if done == 0 {
+            bar.set_style(styles[usize::from(steps == 0)].clone());
+            bar.set_length(steps as u64);
+            bar.set_message(stage.to_owned());
+            bar.reset_eta();
+            bar.enable_steady_tick(std::time::Duration::from_millis(200));
+        }
         bar.set_position(done as u64);
-        bar.set_message(stage.to_owned());
     })
 }

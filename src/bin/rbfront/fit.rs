@@ -1,0 +1,109 @@
+//! `rbfront fit`.
+
+use std::path::{Path, PathBuf};
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use rbfront::prelude::*;
+use rbfront::{Error, ErrorKind, files};
+
+use crate::terminal;
+
+/// Find the smallest network that generalises, and write it with a page of evidence
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  rbfront fit data/concrete.csv --target strength")]
+pub struct Arguments {
+    /// The table: CSV and its kin, xlsx, Parquet or a Proben1 .dt file
+    data: PathBuf,
+    #[command(flatten)]
+    columns: Columns,
+    /// Run one algorithm in place of the default contest
+    #[arg(long, value_name = "M", default_value = "auto", value_parser = PossibleValuesParser::new(Method::ALL.map(|(name, _)| name)).try_map(|name| name.parse::<Method>()))]
+    method: Method,
+    /// The most hidden units
+    #[arg(long, value_name = "H")]
+    units: Option<usize>,
+    /// End the search near this many seconds, with the best model so far
+    #[arg(long, value_name = "S")]
+    time_limit: Option<f64>,
+    /// The seed of the folds and the starting points
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// The model to write; its page goes beside it as FILE.html [default: DATA-TARGET.json, under a name that is free]
+    #[arg(long, value_name = "FILE.json")]
+    out: Option<PathBuf>,
+}
+
+/// The roles of a table's columns.
+#[derive(clap::Args)]
+pub struct Columns {
+    /// The column to predict, by name or by position from 1; repeat it for several
+    #[arg(long, value_name = "COL")]
+    target: Vec<String>,
+    /// A column that is no input; repeat it for several
+    #[arg(long, value_name = "COL")]
+    ignore: Vec<String>,
+    /// Keep rows with the same value in this column in one fold
+    #[arg(long, value_name = "COL")]
+    group: Option<String>,
+    /// Take a numeric target as classes
+    #[arg(long)]
+    classify: bool,
+}
+
+impl Columns {
+    pub fn roles(&self) -> Roles {
+        let roles = self.target.iter().fold(Roles::new().classify(self.classify), |roles, column| roles.target(column));
+        let roles = self.ignore.iter().fold(roles, |roles, column| roles.ignore(column));
+        self.group.iter().fold(roles, |roles, column| roles.group(column))
+    }
+}
+
+pub fn run(arguments: &Arguments) -> rbfront::Result<()> {
+    let samples = arguments.columns.roles().read(&arguments.data)?;
+    if let Some(out) = &arguments.out {
+        if out.is_dir() || out.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("html")) {
+            return Err(Error::new(
+                ErrorKind::Input,
+                format!("the model cannot be {}; name a file that ends in .json", out.display()),
+            ));
+        }
+        [out, &out.with_extension("html")]
+            .into_iter()
+            .try_for_each(|output| files::keep_apart(output, &[&arguments.data]))?;
+    }
+    let mut settings = AutoFit::new().method(arguments.method).seed(arguments.seed).progress(terminal::progress());
+    if let Some(units) = arguments.units {
+        settings = settings.max_units(units);
+    }
+    if let Some(seconds) = arguments.time_limit {
+        settings = settings.time_limit(seconds);
+    }
+    let fitted = settings.fit(&samples)?;
+    drop(settings);
+
+    let (model, page) = (fitted.best()?, fitted.html()?);
+    let out = arguments.out.clone().unwrap_or_else(|| free_name(&arguments.data, &samples.target_names()));
+    model.save(&out)?;
+    files::write(&out.with_extension("html"), &page)?;
+    terminal::result(&fitted.summary().join("\n"))?;
+    terminal::result(&format!(
+        "The model is {}, and its report is {}.",
+        out.display(),
+        out.with_extension("html").display()
+    ))
+}
+
+/// `DATA-TARGET.json` in the working folder, numbered if that model or its page is already there.
+fn free_name(data: &Path, targets: &[String]) -> PathBuf {
+    let words = format!("{} {}", data.file_stem().unwrap_or_default().to_string_lossy(), targets.join(" "));
+    let words: Vec<&str> = words
+        .split(|letter: char| !letter.is_alphanumeric() && letter != '_')
+        .filter(|word| !word.is_empty())
+        .collect();
+    let stem: String = words.join("-").chars().take(60).collect();
+    let stem = if stem.is_empty() { "model" } else { stem.trim_end_matches('-') };
+    let names = (1..).map(|number| {
+        PathBuf::from(if number == 1 { format!("{stem}.json") } else { format!("{stem}-{number}.json") })
+    });
+    names.into_iter().find(|name| !name.exists() && !name.with_extension("html").exists()).unwrap_or_default()
+}

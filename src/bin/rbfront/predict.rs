@@ -1,0 +1,50 @@
+//! `rbfront predict`.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use rbfront::files;
+use rbfront::prelude::*;
+use rbfront::text::count;
+
+use crate::terminal;
+
+/// Write a table's rows as CSV, each with a model's predictions
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  rbfront predict concrete-strength.json data/concrete.csv --interval 0.9 --out predictions.csv"
+)]
+pub struct Arguments {
+    /// A model from `rbfront fit`
+    model: PathBuf,
+    /// The table, with the model's inputs under their names and in any order
+    data: PathBuf,
+    /// Add T_lower and T_upper, which hold the truth for this share of rows, such as 0.9
+    #[arg(long, value_name = "LEVEL")]
+    interval: Option<f64>,
+    /// Add dT/dX for each numeric input X
+    #[arg(long)]
+    gradient: bool,
+    /// The file to write [default: standard output]
+    #[arg(long, value_name = "FILE.csv")]
+    out: Option<PathBuf>,
+}
+
+pub fn run(arguments: &Arguments) -> rbfront::Result<()> {
+    let model = Model::load(&arguments.model)?;
+    let extras = arguments.interval.into_iter().fold(Extras::new().gradient(arguments.gradient), Extras::interval);
+    let mut counts = (0, 0);
+    let mut fill = |out: &mut dyn Write| model.predict_file(&arguments.data, extras, out).map(|done| counts = done);
+    match &arguments.out {
+        Some(path) => files::keep_apart(path, &[&arguments.model, &arguments.data])
+            .and_then(|()| files::write_with(path, &mut fill))?,
+        None => fill(&mut std::io::stdout())?,
+    }
+    if let (rows, extrapolated @ 1..) = counts {
+        terminal::notice(&format!(
+            "Outside the training data, and marked as extrapolated: {extrapolated} of {}.",
+            count(rows, "row")
+        ));
+    }
+    Ok(())
+}

@@ -1,0 +1,296 @@
+//! Turns a user's columns into the standardised numbers that networks take, and outputs back into targets.
+
+mod category;
+mod number;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::category::CategoryCoding;
+pub use self::number::{Logarithms, NumberCoding};
+use super::dates::DateOrder;
+use super::field::{Content, Field, key};
+use super::{Conventions, Examples, Samples, Sheet};
+use crate::error::{Result, ensure, invalid};
+use crate::numeric::{Cholesky, Matrix, check_size, stats};
+use crate::text::{exact, list, significant};
+
+/// How one input becomes one or more features.
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Coding {
+    Number(NumberCoding),
+    /// Days since 1970-01-01.
+    Date {
+        days: NumberCoding,
+        order: Option<DateOrder>,
+    },
+    Category(CategoryCoding),
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+pub struct Input {
+    pub name: String,
+    #[serde(flatten)]
+    pub coding: Coding,
+}
+
+/// How one or more outputs become a target.
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(untagged)]
+pub enum Target {
+    /// `mean + scale · output`.
+    Number { name: String, mean: f64, scale: f64 },
+    /// One output per class; `share + output` is its score.
+    Classes { name: String, classes: Vec<String>, shares: Vec<f64> },
+}
+
+/// Everything that a fit learns about the columns.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Encoder {
+    pub inputs: Vec<Input>,
+    pub targets: Vec<Target>,
+}
+
+impl Coding {
+    pub fn features(&self) -> usize {
+        match self {
+            Self::Number(coding) | Self::Date { days: coding, .. } => 1 + usize::from(coding.flags_missing),
+            Self::Category(coding) => coding.unseen.len(),
+        }
+    }
+
+    pub fn number(&self) -> Option<&NumberCoding> {
+        match self {
+            Self::Number(coding) | Self::Date { days: coding, .. } => Some(coding),
+            Self::Category(_) => None,
+        }
+    }
+
+    /// Reads a column as the type that this input had in training.
+    pub fn read(&self, sheet: &Sheet, column: usize, conventions: &Conventions) -> Result<Content> {
+        match self {
+            Self::Number(_) => super::field::numbers(sheet, column, conventions).map(Content::Numbers),
+            Self::Date { order, .. } => Content::dates(sheet, column, *order),
+            Self::Category(_) => Ok(Content::categories(sheet, column, conventions)),
+        }
+    }
+
+    /// Whether each row lies outside the training range, or is of a category that training did not have.
+    pub fn unfamiliar(&self, content: &Content) -> Vec<bool> {
+        match (self, content) {
+            (Self::Category(coding), Content::Categories { levels, codes }) => {
+                let places = coding.places(levels);
+                codes.iter().map(|&code| places[code].is_none()).collect()
+            }
+            _ => {
+                let outside =
+                    |value: &f64| self.number().is_some_and(|coding| *value < coding.low || *value > coding.high);
+                content.numbers().unwrap_or_default().iter().map(outside).collect()
+            }
+        }
+    }
+}
+
+impl std::fmt::Display for Coding {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let (coding, kind, show): (_, _, fn(f64) -> String) = match self {
+            Self::Number(coding) => {
+                (coding, "a number", |value| if exact(value).len() > 7 { significant(value, 5) } else { exact(value) })
+            }
+            Self::Date { days, .. } => (days, "a date", super::dates::format),
+            Self::Category(coding) => {
+                let levels = list(coding.levels.iter().map(|level| if level.is_empty() { "(missing)" } else { level }));
+                return match coding.uses_means() {
+                    true => write!(f, "{} categories, each replaced by its shrunken mean target", coding.levels.len()),
+                    false => write!(f, "a category: {levels}"),
+                };
+            }
+        };
+        let steps = if coding.log_offset.is_some() { "logarithm taken, standardised" } else { "standardised" };
+        let flag = if coding.flags_missing { ", with a flag" } else { "" };
+        write!(
+            f,
+            "{kind} from {} to {}; {steps}; {} where missing{flag}",
+            show(coding.low),
+            show(coding.high),
+            show(coding.fill)
+        )
+    }
+}
+
+impl Target {
+    pub fn name(&self) -> &str {
+        let (Self::Number { name, .. } | Self::Classes { name, .. }) = self;
+        name
+    }
+}
+
+impl Encoder {
+    /// Learns from training rows alone.
+    pub fn learn(samples: &Samples, logarithms: Logarithms) -> Result<Self> {
+        let target = |Field { name, content }: &Field| match content {
+            Content::Categories { levels, codes } => {
+                let mut shares = vec![0.0; levels.len()];
+                codes.iter().for_each(|&code| shares[code] += 1.0);
+                let present = levels.iter().zip(shares).filter(|(_, count)| *count > 0.0);
+                let (classes, shares) =
+                    present.map(|(class, count)| (class.clone(), count / codes.len() as f64)).unzip();
+                Target::Classes { name: name.clone(), classes, shares }
+            }
+            Content::Numbers(values) | Content::Dates(values, _) => {
+                Target::Number { name: name.clone(), mean: stats::mean(values), scale: number::scale_of(values) }
+            }
+        };
+        let input = |Field { name, content }: &Field| Input {
+            name: name.clone(),
+            coding: match content {
+                Content::Numbers(values) => Coding::Number(NumberCoding::learn(values, logarithms)),
+                Content::Dates(days, order) => {
+                    Coding::Date { days: NumberCoding::learn(days, Logarithms::None), order: *order }
+                }
+                Content::Categories { levels, codes } => Coding::Category(CategoryCoding::learn(levels, codes)),
+            },
+        };
+        let mut encoder = Self {
+            inputs: samples.inputs.iter().map(input).collect(),
+            targets: samples.targets.iter().map(target).collect(),
+        };
+        if let Some(unexplained) = encoder.unexplained(samples)? {
+            for (input, field) in encoder.inputs.iter_mut().zip(&samples.inputs) {
+                if let (Coding::Category(coding), Content::Categories { levels, codes }) =
+                    (&mut input.coding, &field.content)
+                {
+                    coding.learn_means(levels, codes, &unexplained);
+                }
+            }
+        }
+        Ok(encoder)
+    }
+
+    /// If any category is coded by means: what a straight line in the other inputs leaves of the outputs. Means
+    /// of the outputs themselves would carry those inputs' share as noise.
+    fn unexplained(&self, samples: &Samples) -> Result<Option<Matrix>> {
+        let by_means = |input: &Input| matches!(&input.coding, Coding::Category(coding) if coding.uses_means());
+        if !self.inputs.iter().any(by_means) {
+            return Ok(None);
+        }
+        let others = self.inputs.iter().zip(&samples.inputs).filter(|(input, _)| !by_means(input));
+        let (inputs, fields): (Vec<Input>, Vec<Field>) =
+            others.map(|(input, field)| (input.clone(), field.clone())).unzip();
+        let x = Self { inputs, targets: Vec::new() }.inputs(&fields, samples.rows())?;
+        let y = self.standardised(self.truth(samples));
+        let factor = (4 * x.columns() < x.rows()).then(|| Cholesky::ridged(x.gram(), 1.0)).flatten();
+        Ok(Some(factor.map_or(y.clone(), |factor| y.clone().minus(&x.times(&factor.solve(x.transposed_times(&y)))))))
+    }
+
+    pub fn features(&self) -> usize {
+        self.inputs.iter().map(|input| input.coding.features()).sum()
+    }
+
+    /// The offset and the factor that turn each output into the user's units.
+    pub fn output_scales(&self) -> Vec<(f64, f64)> {
+        let scales = |target: &Target| match target {
+            Target::Number { mean, scale, .. } => vec![(*mean, *scale)],
+            Target::Classes { shares, .. } => shares.iter().map(|&share| (share, 1.0)).collect(),
+        };
+        self.targets.iter().flat_map(scales).collect()
+    }
+
+    pub fn classes(&self) -> Option<&[String]> {
+        match &self.targets[..] {
+            [Target::Classes { classes, .. }] => Some(classes),
+            _ => None,
+        }
+    }
+
+    /// The features of `fields`, which stand in the order of the inputs.
+    pub fn inputs(&self, fields: &[Field], rows: usize) -> Result<Matrix> {
+        self.encode(fields, rows, None)
+    }
+
+    /// The training rows that this encoder was learned from, as examples.
+    pub fn examples(&self, samples: &Samples) -> Result<Examples> {
+        check_size(samples.rows(), self.output_scales().len())?;
+        let y = self.standardised(self.truth(samples));
+        Examples::new(self.encode(&samples.inputs, samples.rows(), self.unexplained(samples)?.as_ref())?, y)
+    }
+
+    /// Outputs in the user's units.
+    pub fn decode(&self, mut outputs: Matrix) -> Matrix {
+        for (output, (offset, scale)) in self.output_scales().into_iter().enumerate() {
+            outputs.column_mut(output).iter_mut().for_each(|value| *value = offset + scale * *value);
+        }
+        outputs
+    }
+
+    /// The targets as decoded outputs would give them: numbers, or a flag for each of this encoder's classes.
+    pub fn truth(&self, samples: &Samples) -> Matrix {
+        match (self.classes(), &samples.targets[0].content) {
+            (Some(classes), Content::Categories { levels, codes }) => {
+                let keys: Vec<String> = classes.iter().map(|class| key(class)).collect();
+                let places: Vec<Option<usize>> =
+                    levels.iter().map(|level| keys.iter().position(|class| *class == key(level))).collect();
+                Matrix::from_fn(codes.len(), classes.len(), |row, class| f64::from(places[codes[row]] == Some(class)))
+            }
+            _ => Matrix::from_fn(samples.rows(), samples.targets.len(), |row, target| {
+                samples.targets[target].content.rank(row)
+            }),
+        }
+    }
+
+    /// Another encoder's decoded outputs in this one's columns. A class that the other lacks scores zero.
+    pub fn aligned(&self, other: &Self, outputs: Matrix) -> Matrix {
+        let (Some(theirs), Some(all)) = (other.classes(), self.classes()) else { return outputs };
+        let places: Vec<Option<usize>> =
+            all.iter().map(|class| theirs.iter().position(|known| known == class)).collect();
+        Matrix::from_fn(outputs.rows(), all.len(), |row, class| {
+            places[class].map_or(0.0, |place| outputs[(row, place)])
+        })
+    }
+
+    /// The inverse of [`decode`](Self::decode).
+    pub fn standardised(&self, truth: Matrix) -> Matrix {
+        let scales = self.output_scales();
+        Matrix::from_fn(truth.rows(), truth.columns(), |row, output| {
+            (truth[(row, output)] - scales[output].0) / scales[output].1
+        })
+    }
+
+    fn encode(&self, fields: &[Field], rows: usize, training_outputs: Option<&Matrix>) -> Result<Matrix> {
+        check_size(rows, self.features())?;
+        let (mut x, mut first) = (Matrix::zeros(rows, self.features()), 0);
+        for (input, field) in self.inputs.iter().zip(fields) {
+            let block = &mut x.values_mut()[first * rows..(first + input.coding.features()) * rows];
+            match (&input.coding, &field.content) {
+                (Coding::Category(coding), Content::Categories { levels, codes }) => {
+                    coding.encode(levels, codes, training_outputs, block)
+                }
+                (Coding::Number(coding), Content::Numbers(values))
+                | (Coding::Date { days: coding, .. }, Content::Dates(values, _)) => coding.encode(values, block),
+                _ => return Err(invalid!("the column {:?} is not of the type that it had in training", input.name)),
+            }
+            first += input.coding.features();
+        }
+        Ok(x)
+    }
+
+    /// Refuses what a damaged file might hold.
+    pub fn check(&self) -> Result<()> {
+        ensure!(!self.inputs.is_empty() && !self.targets.is_empty(), "it has no inputs or no targets");
+        for Input { name, coding } in &self.inputs {
+            let sound = match coding {
+                Coding::Number(coding) | Coding::Date { days: coding, .. } => coding.is_sound(),
+                Coding::Category(coding) => coding.is_sound(),
+            };
+            ensure!(sound, "the coding of the input {name:?} is impossible");
+        }
+        let sound = |target: &Target| match target {
+            Target::Number { scale, .. } => *scale > 0.0,
+            Target::Classes { classes, shares, .. } => {
+                self.targets.len() == 1 && !classes.is_empty() && classes.len() == shares.len()
+            }
+        };
+        ensure!(self.targets.iter().all(sound), "the coding of a target is impossible");
+        Ok(())
+    }
+}

@@ -1,0 +1,143 @@
+//! A table whose columns have roles and types.
+
+use std::path::Path;
+
+use super::field::{Content, Field};
+use super::sheet::Place;
+use super::{Examples, Roles, Table, Values};
+use crate::error::{Result, ensure};
+
+/// Rows of inputs and targets in the user's own units, with categories and missing values as they are.
+///
+/// Nothing is filled or scaled here: each fit learns that from its own training rows.
+///
+/// ```
+/// # use rbfront::prelude::*;
+/// let (train, test) = Builtin::Concrete.samples()?.split(0.75, 7)?;
+/// assert_eq!(train.rows() + test.rows(), 1030);
+/// # Ok::<(), rbfront::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Samples {
+    /// The name of the file or built-in table; empty if there is none.
+    pub(crate) source: String,
+    pub(crate) inputs: Vec<Field>,
+    /// Numbers, or one field of classes. No cell is missing.
+    pub(crate) targets: Vec<Field>,
+    /// Inputs that are of no use in these rows, though a model from other rows may need them.
+    pub(crate) idle: Vec<Field>,
+    pub(crate) groups: Option<Content>,
+    pub(crate) places: Vec<Place>,
+    pub(crate) left_out: Vec<(String, String)>,
+    pub(crate) notes: Vec<String>,
+    pub(crate) test: Option<Box<Samples>>,
+}
+
+impl Samples {
+    /// Reads a file, with one target and all other columns as inputs. [`Roles`] has more options.
+    pub fn read(path: impl AsRef<Path>, target: &str) -> Result<Self> {
+        Roles::new().target(target).read(path)
+    }
+
+    /// The same from a table.
+    pub fn from_table(table: &Table, target: &str) -> Result<Self> {
+        Roles::new().target(target).apply(table)
+    }
+
+    /// The same from numbers alone: the inputs are `x1`, `x2`, … and the targets `y1`, `y2`, …
+    pub fn from_examples(examples: &Examples) -> Result<Self> {
+        let roles =
+            (1..=examples.y().columns()).fold(Roles::new(), |roles, target| roles.target(&format!("y{target}")));
+        roles.apply(&examples.table()?)
+    }
+
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.places.len()
+    }
+
+    /// The names of the inputs.
+    pub fn input_names(&self) -> Vec<String> {
+        self.inputs.iter().map(|input| input.name.clone()).collect()
+    }
+
+    /// The names of the targets.
+    pub fn target_names(&self) -> Vec<String> {
+        self.targets.iter().map(|target| target.name.clone()).collect()
+    }
+
+    /// The classes, if the target holds classes.
+    pub fn classes(&self) -> Option<&[String]> {
+        match &self.targets[0].content {
+            Content::Categories { levels, .. } => Some(levels),
+            _ => None,
+        }
+    }
+
+    /// Each column that is neither input nor target, with the reason.
+    pub fn left_out(&self) -> &[(String, String)] {
+        &self.left_out
+    }
+
+    pub(crate) fn left_out_sentence(&self) -> Option<String> {
+        let columns = self.left_out.iter().map(|(name, reason)| format!("{name} ({reason})"));
+        (!self.left_out.is_empty()).then(|| format!("Columns left out: {}.", crate::text::list(columns)))
+    }
+
+    /// What the user should know about how the table was read.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+
+    /// The test rows of a `.dt` file, which are not among these rows.
+    pub fn test_rows(&self) -> Option<&Samples> {
+        self.test.as_deref()
+    }
+
+    /// The inputs and targets as a table.
+    pub fn table(&self) -> Result<Table> {
+        Table::new(
+            self.inputs
+                .iter()
+                .chain(&self.targets)
+                .map(|field| (field.name.clone(), field.content.to_values()))
+                .collect(),
+        )
+    }
+
+    /// The rows at the given positions, counted from 0.
+    pub fn take(&self, rows: &[usize]) -> Result<Self> {
+        ensure!(
+            !rows.is_empty() && rows.iter().all(|&row| row < self.rows()),
+            "take at least one row, each from 0 to {}",
+            self.rows() - 1
+        );
+        Ok(self.select(rows))
+    }
+
+    pub(crate) fn select(&self, rows: &[usize]) -> Self {
+        Self {
+            source: self.source.clone(),
+            inputs: self.inputs.iter().map(|input| input.select(rows)).collect(),
+            targets: self.targets.iter().map(|target| target.select(rows)).collect(),
+            idle: self.idle.iter().map(|field| field.select(rows)).collect(),
+            groups: self.groups.as_ref().map(|groups| groups.select(rows)),
+            places: rows.iter().map(|&row| self.places[row]).collect(),
+            left_out: self.left_out.clone(),
+            notes: self.notes.clone(),
+            test: None,
+        }
+    }
+}
+
+impl Examples {
+    /// The inputs as `x1`, `x2`, … and the targets as `y1`, `y2`, …
+    pub fn table(&self) -> Result<Table> {
+        let sides = [("x", self.x()), ("y", self.y())].into_iter();
+        let columns = sides.flat_map(|(letter, side)| {
+            (0..side.columns())
+                .map(move |column| (format!("{letter}{}", column + 1), Values::Numbers(side.column(column).to_vec())))
+        });
+        Table::new(columns.collect())
+    }
+}

@@ -1,0 +1,128 @@
+//! Samples in, a model out: networks of many sizes compete on held-out rows.
+
+mod adapter;
+mod baselines;
+mod choice;
+mod contest;
+mod distil;
+mod families;
+mod fitted;
+mod method;
+
+use std::sync::Arc;
+use std::time::Instant;
+
+pub use self::adapter::{LinfaLearner, LinfaModel, LinfaTargets};
+use self::contest::Contest;
+use self::families::{Family, Grown, Limits, Thinned};
+pub use self::fitted::Fitted;
+pub use self::method::Method;
+use crate::Progress;
+use crate::data::{Logarithms, Samples};
+use crate::error::{Result, positive};
+use crate::progress::Deadline;
+
+/// Finds the smallest network that generalises, with no tuning.
+///
+/// Grown networks and thinned regularization networks of rising size compete with the mean and a straight
+/// line, by five-fold cross-validation, or on one fifth of more than 2,000 rows. Each fold fills, scales and
+/// trains for itself. The choice is the smallest within 1% of the best error.
+///
+/// `AutoFit::from(settings)` runs any one algorithm in the same way, on standardised columns; each algorithm's
+/// own `fit` is short for that.
+///
+/// ```
+/// # use rbfront::prelude::*;
+/// let fitted = AutoFit::new().max_units(4).fit(&Builtin::Concrete.samples()?)?;
+/// assert!(fitted.held_out().error() < fitted.line().error());
+/// # Ok::<(), rbfront::Error>(())
+/// ```
+#[derive(Clone, Default)]
+pub struct AutoFit {
+    method: Method,
+    /// Takes the place of `method`.
+    settings: Option<Arc<dyn Family>>,
+    max_units: Option<usize>,
+    time_limit: Option<f64>,
+    seed: u64,
+    progress: Progress,
+}
+
+impl AutoFit {
+    /// Both families, at any size, with seed 0.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Runs one algorithm instead, with its default settings.
+    pub fn method(self, method: Method) -> Self {
+        Self { method, settings: None, ..self }
+    }
+
+    /// Caps the size. Three-step and gradient learning take it as their size.
+    pub fn max_units(self, units: usize) -> Self {
+        Self { max_units: Some(units), ..self }
+    }
+
+    /// Ends the search near this many seconds, with the best model so far. The result then depends on the
+    /// machine's speed.
+    pub fn time_limit(self, seconds: f64) -> Self {
+        Self { time_limit: Some(seconds), ..self }
+    }
+
+    /// The seed of the folds and of every start.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// Who hears of the progress.
+    pub fn progress(self, progress: Progress) -> Self {
+        Self { progress, ..self }
+    }
+
+    /// Runs the search on all cores.
+    pub fn fit(&self, samples: &Samples) -> Result<Fitted> {
+        let start = Instant::now();
+        self.time_limit.map_or(Ok(()), |seconds| positive("the time limit", seconds))?;
+        let samples = samples.without_lone_targets()?;
+        let mut contest = Contest::new(&samples, self.seed)?;
+        let limits = |share: f64| Limits {
+            max_units: self.max_units.unwrap_or(usize::MAX),
+            deadline: Deadline::after(start, self.time_limit.map(|seconds| share * seconds)),
+            seed: self.seed,
+        };
+        contest.enter_baselines(limits(1.0))?;
+        let asked_for = self.settings.clone().or_else(|| self.method.family(self.max_units));
+        match &asked_for {
+            Some(family) => {
+                self.max_units.map_or(Ok(()), crate::error::check_units)?;
+                contest.enter(family.as_ref(), Logarithms::Skewed, limits(0.9), &self.progress)?;
+            }
+            None => {
+                contest.enter(&Grown, Logarithms::Skewed, limits(0.7), &self.progress)?;
+                if self.max_units != Some(0) && contest.is_promising(&Thinned, limits(0.9)) {
+                    contest.enter(&Thinned, Logarithms::Skewed, limits(0.9), &self.progress)?;
+                    // Smooth tables often come from products and powers, which logarithms make far simpler.
+                    if contest.has_positive_inputs() {
+                        contest.enter(&Thinned, Logarithms::Positive, limits(0.9), &self.progress)?;
+                    }
+                }
+            }
+        }
+        let outcome = contest.finish();
+        Fitted::new(samples, outcome, asked_for.is_some(), self.seed, limits(1.0).deadline)
+    }
+}
+
+impl std::fmt::Debug for AutoFit {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let method = self.settings.as_ref().map_or(self.method.name(), |family| family.name());
+        let mut shown = f.debug_struct("AutoFit");
+        shown
+            .field("method", &method)
+            .field("max_units", &self.max_units)
+            .field("time_limit", &self.time_limit)
+            .field("seed", &self.seed)
+            .finish()
+    }
+}

@@ -1,0 +1,94 @@
+//! A network with all that is needed to use it on a user's table.
+
+mod coverage;
+mod csv_output;
+mod explain;
+mod file;
+mod predict;
+mod scores;
+
+use serde::{Deserialize, Serialize};
+
+pub(crate) use self::coverage::{Calibration, Coverage};
+pub use self::explain::Effect;
+pub use self::predict::Extras;
+pub use self::scores::{Confusion, Scores, TargetScores};
+use crate::data::Encoder;
+use crate::network::Network;
+
+/// A fitted network with its preprocessing, its intervals and the region that its training rows cover.
+///
+/// It takes columns by name and in the user's own units.
+///
+/// ```
+/// # use rbfront::prelude::*;
+/// let (train, test) = Builtin::Concrete.samples()?.split(0.75, 7)?;
+/// let model = AutoFit::new().max_units(4).fit(&train)?.best()?;
+/// let predictions = model.predict_with(&test.table()?, Extras::new().interval(0.9))?;
+/// assert_eq!(predictions.names(), ["strength_predicted", "strength_lower", "strength_upper", "extrapolated"]);
+/// # Ok::<(), rbfront::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct Model {
+    pub(crate) encoder: Encoder,
+    pub(crate) network: Network,
+    pub(crate) coverage: Coverage,
+    /// One per numeric target; none for classes.
+    pub(crate) calibration: Vec<Calibration>,
+    pub(crate) origin: Origin,
+}
+
+/// How a model came about.
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+pub(crate) struct Origin {
+    pub rbfront: String,
+    pub method: String,
+    pub rows: usize,
+    pub seed: u64,
+    /// The sizes that the search found, each with its held-out error.
+    pub front: Vec<FrontPoint>,
+}
+
+/// One size on the front of error against size.
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+pub struct FrontPoint {
+    /// The number of units.
+    pub units: usize,
+    /// What made the network.
+    pub method: String,
+    /// The held-out root mean squared error: in the target's units for one numeric target, in standard
+    /// deviations for several, and of the scores for classes.
+    pub error: f64,
+}
+
+impl Model {
+    /// The network itself, which works on standardised features and outputs.
+    pub fn network(&self) -> &Network {
+        &self.network
+    }
+
+    /// The number of hidden units.
+    pub fn units(&self) -> usize {
+        self.network.units().len()
+    }
+
+    /// What made the network.
+    pub fn method(&self) -> &str {
+        &self.origin.method
+    }
+
+    /// The names of the inputs, in the order of the training table.
+    pub fn input_names(&self) -> Vec<String> {
+        self.encoder.inputs.iter().map(|input| input.name.clone()).collect()
+    }
+
+    /// The names of the targets.
+    pub fn target_names(&self) -> Vec<String> {
+        self.encoder.targets.iter().map(|target| target.name().to_owned()).collect()
+    }
+
+    /// The classes, if it predicts classes.
+    pub fn classes(&self) -> Option<&[String]> {
+        self.encoder.classes()
+    }
+}

@@ -1,0 +1,118 @@
+//! How results show themselves in Jupyter, as plain text, and as polars frames.
+
+use std::fmt;
+use std::io::Write;
+
+use crate::data::{DataFrame, Examples, Partition, Samples, Table};
+use crate::error::Result;
+use crate::learn::Fitted;
+use crate::model::{Effect, Model, Scores};
+use crate::network::{Errors, Network, Smoothness};
+use crate::numeric::{EllipsoidSolution, L1Path, L1Solution, LeastSquares, Matrix, RidgeScores, Spread, StopReason};
+use crate::papers::{Claim, Reproduction, SizeCurve};
+use crate::plot::Figure;
+use crate::report::{Report, Show};
+use crate::select::{Candidate, Front, Grown, RidgeFit, Tuning};
+use crate::train::{RegularizationFit, Thinned, Training};
+
+/// The most rows of a table in a cell.
+const ROWS: usize = 12;
+
+/// What evcxr reads from standard output to show a result: each form of it, under its media type.
+pub fn cell_output(result: &dyn Show) -> Result<String> {
+    let rendered = result.view()?.render(ROWS)?;
+    let forms = [
+        ("text/plain", Some(rendered.plain())),
+        ("text/html", Some(rendered.notebook_html()?)),
+        ("image/svg+xml", rendered.svg),
+    ];
+    // A word joiner keeps a user's text from passing for one of evcxr's markers.
+    let block = |(kind, content): (&str, Option<String>)| {
+        Some(format!(
+            "EVCXR_BEGIN_CONTENT {kind}\n{}\nEVCXR_END_CONTENT\n",
+            content?.replace("EVCXR_", "EVCXR\u{2060}_")
+        ))
+    };
+    Ok(forms.into_iter().filter_map(block).collect())
+}
+
+fn display(result: &dyn Show) {
+    // If the kernel has gone, there is nobody to tell.
+    let _ = match cell_output(result) {
+        Ok(output) => std::io::stdout().write_all(output.as_bytes()),
+        Err(error) => writeln!(std::io::stderr(), "cannot show this: {error}"),
+    };
+}
+
+fn plain(result: &dyn Show, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    f.write_str(
+        &result
+            .view()
+            .and_then(|view| view.render(ROWS))
+            .map_or_else(|error| format!("cannot show this: {error}"), |rendered| rendered.plain()),
+    )
+}
+
+macro_rules! shown_in_cells {
+    ($($kind:ty),+) => {$(
+        impl $kind {
+            /// Shows this in a notebook. evcxr calls it on the last expression of a cell.
+            pub fn evcxr_display(&self) {
+                display(self);
+            }
+        }
+    )+};
+}
+
+macro_rules! shown_as_text {
+    ($($kind:ty),+) => {
+        shown_in_cells!($($kind),+);
+        $(impl fmt::Display for $kind {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                plain(self, f)
+            }
+        })+
+    };
+}
+
+macro_rules! tabular {
+    ($($kind:ty),+) => {
+        shown_as_text!($($kind),+);
+        $(impl $kind {
+            /// Its [`table`](Self::table) as a polars `DataFrame`.
+            pub fn to_frame(&self) -> Result<DataFrame> {
+                Ok(self.table()?.to_frame())
+            }
+        })+
+    };
+}
+
+shown_in_cells!(Figure, StopReason);
+shown_as_text!(
+    Table,
+    Partition,
+    Spread,
+    LeastSquares,
+    EllipsoidSolution,
+    Candidate,
+    RidgeFit,
+    RegularizationFit,
+    Claim,
+    Report
+);
+tabular!(
+    Matrix,
+    Examples,
+    Samples,
+    Network,
+    Errors,
+    Smoothness,
+    RidgeScores,
+    L1Path,
+    L1Solution,
+    Front,
+    Tuning,
+    Training,
+    Grown
+);
+tabular!(Thinned, SizeCurve, Reproduction, Fitted, Model, Scores, Effect);

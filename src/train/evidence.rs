@@ -1,0 +1,112 @@
+//! One width per input and the ridge of a regularization network, by marginal likelihood.
+
+use crate::data::Examples;
+use crate::network::Network;
+use crate::numeric::{Cholesky, Gaussian, Lbfgs, Matrix, Norm, activations, dot};
+use crate::progress::Deadline;
+
+/// A smaller ridge would be lost in the rounding of the kernel matrix.
+const LEAST_RIDGE: f64 = 1e-11;
+
+/// The most likely settings for `y ~ Normal(0, s²(K + ridge · I))`, on standardised examples.
+///
+/// An evaluation costs O(N³), so the search starts on the first 150 rows and ends on the first 600.
+pub struct Evidence {
+    /// One over each input's width.
+    pub factors: Vec<f64>,
+    pub ridge: f64,
+}
+
+impl Evidence {
+    pub fn maximise(examples: &Examples, deadline: Deadline) -> Self {
+        let inputs = examples.x().columns();
+        let start = -0.5 * (inputs as f64).ln();
+        let mut point = [vec![start; inputs], vec![-3.0]].concat();
+        let mut rows_done = 0;
+        for (rows, iterations) in [(150, 100), (300, 30), (600, 15)] {
+            let rows = examples.rows().min(rows);
+            if rows == std::mem::replace(&mut rows_done, rows) || deadline.has_passed() {
+                break;
+            }
+            let sample = examples.select(&(0..rows).collect::<Vec<_>>());
+            let mut objective = |point: &[f64], gradient: &mut [f64]| {
+                surprise(&sample, start, point, gradient).unwrap_or(f64::INFINITY)
+            };
+            let mut search = Lbfgs::new(point, &mut objective);
+            search.run(&mut objective, iterations, 0.1, deadline);
+            point = search.point;
+        }
+        Self::at(&point)
+    }
+
+    fn at(point: &[f64]) -> Self {
+        let inputs = point.len() - 1;
+        Self {
+            factors: point[..inputs].iter().map(|log| log.exp()).collect(),
+            ridge: LEAST_RIDGE + (2.0 * point[inputs]).exp(),
+        }
+    }
+
+    /// The inputs in which every unit is round, with width 1.
+    pub fn stretch(&self, x: &Matrix) -> Matrix {
+        Matrix::from_fn(x.rows(), x.columns(), |row, input| x[(row, input)] * self.factors[input])
+    }
+
+    /// A network on stretched inputs, as one on the inputs themselves.
+    pub fn unstretch(&self, mut network: Network) -> Network {
+        for unit in &mut network.units {
+            unit.centre.iter_mut().zip(&self.factors).for_each(|(coordinate, factor)| *coordinate /= factor);
+            unit.norm = Norm::Diagonal(self.factors.clone());
+        }
+        network
+    }
+}
+
+/// Minus the log likelihood with the best `s²` for each target, plus a weak prior that keeps widths finite.
+fn surprise(sample: &Examples, start: f64, point: &[f64], gradient: &mut [f64]) -> Option<f64> {
+    let (settings, y) = (Evidence::at(point), sample.y());
+    let (x, rows, targets) = (settings.stretch(sample.x()), sample.rows(), y.columns() as f64);
+    let kernel = activations(&Gaussian::at_rows(&x, 1.0), &x);
+    let factor = Cholesky::ridged(kernel.clone(), settings.ridge)?;
+    let mut coefficients = factor.solve(y.clone());
+    let mut value = 0.5 * targets * factor.log_determinant();
+    for target in 0..y.columns() {
+        let variance = dot(coefficients.column(target), y.column(target)) / rows as f64 + 1e-30;
+        value += 0.5 * rows as f64 * variance.ln();
+        coefficients.column_mut(target).iter_mut().for_each(|coefficient| *coefficient /= (targets * variance).sqrt());
+    }
+    // The derivative by any entry of the system is half of this, for each target.
+    let mut slopes = factor.inverse().minus(&coefficients.transposed().gram());
+    let trace: f64 = (0..rows).map(|row| slopes[(row, row)]).sum();
+    slopes.values_mut().iter_mut().zip(kernel.values()).for_each(|(slope, entry)| *slope *= entry);
+    let mut squares = vec![0.0; rows];
+    for input in 0..x.columns() {
+        let values = x.column(input);
+        let mut sum = 0.0;
+        for (row, here) in values.iter().enumerate() {
+            squares
+                .iter_mut()
+                .zip(&values[..row])
+                .for_each(|(square, there)| *square = (here - there) * (here - there));
+            sum += dot(&squares[..row], slopes.column(row));
+        }
+        let pull = (point[input] - start) / 3.0;
+        value += 0.5 * pull * pull;
+        gradient[input] = pull / 3.0 - targets * sum;
+    }
+    gradient[x.columns()] = targets * trace * (settings.ridge - LEAST_RIDGE);
+    Some(value)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_gradient_matches_finite_differences() {
+        let sample = crate::data::Builtin::Glass.examples().unwrap().select(&(60..90).collect::<Vec<_>>());
+        let point: Vec<f64> = (0..10).map(|index| 0.8 - 0.3 * f64::from(index)).collect();
+        let sample = crate::data::Examples::new(sample.x().clone(), sample.y().select_columns(&[0, 1])).unwrap();
+        crate::numeric::assert_gradient(&point, &mut |point, gradient| {
+            super::surprise(&sample, -1.0, point, gradient).unwrap()
+        });
+    }
+}
