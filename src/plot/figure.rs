@@ -1,6 +1,7 @@
 //! What a figure holds, and how it is put together.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use super::axis::AxisSettings;
 use crate::error::Result;
@@ -8,7 +9,8 @@ use crate::error::Result;
 /// A chart of lines, points and bands on one pair of axes.
 ///
 /// Each labelled series takes the next colour of a palette that the colour-blind can tell apart. Values
-/// that are not finite, or not positive on a logarithmic axis, leave a gap.
+/// that are not finite, or not positive on a logarithmic axis, leave a gap. Each method returns a new figure, so
+/// that a notebook keeps the old one.
 ///
 /// ```
 /// # use rbfront::prelude::*;
@@ -55,8 +57,8 @@ pub(super) struct Series {
     pub label: String,
     pub mark: Mark,
     pub ink: Ink,
-    pub x: Vec<f64>,
-    pub y: Vec<f64>,
+    pub x: Arc<[f64]>,
+    pub y: Arc<[f64]>,
 }
 
 impl Figure {
@@ -67,51 +69,55 @@ impl Figure {
     }
 
     /// Sets the title.
-    pub fn title(self, title: &str) -> Self {
-        Self { title: title.into(), ..self }
+    pub fn title(&self, title: &str) -> Self {
+        Self { title: title.into(), ..self.clone() }
     }
 
     /// Sets the size in pixels, each side from 240 to 4,000.
-    pub fn size(self, width: u32, height: u32) -> Self {
-        Self { size: (width, height), ..self }
+    pub fn size(&self, width: u32, height: u32) -> Self {
+        Self { size: (width, height), ..self.clone() }
     }
 
     /// Makes the horizontal axis logarithmic.
-    pub fn log_x(mut self) -> Self {
-        self.x.log = true;
-        self
+    pub fn log_x(&self) -> Self {
+        let mut figure = self.clone();
+        figure.x.log = true;
+        figure
     }
 
     /// Makes the vertical axis logarithmic.
-    pub fn log_y(mut self) -> Self {
-        self.y.log = true;
-        self
+    pub fn log_y(&self) -> Self {
+        let mut figure = self.clone();
+        figure.y.log = true;
+        figure
     }
 
     /// Shows only this part of the horizontal axis.
-    pub fn x_range(mut self, low: f64, high: f64) -> Self {
-        self.x.range = Some((low, high));
-        self
+    pub fn x_range(&self, low: f64, high: f64) -> Self {
+        let mut figure = self.clone();
+        figure.x.range = Some((low, high));
+        figure
     }
 
     /// Shows only this part of the vertical axis.
-    pub fn y_range(mut self, low: f64, high: f64) -> Self {
-        self.y.range = Some((low, high));
-        self
+    pub fn y_range(&self, low: f64, high: f64) -> Self {
+        let mut figure = self.clone();
+        figure.y.range = Some((low, high));
+        figure
     }
 
     /// Adds a line. A series with an empty label stays out of the legend.
-    pub fn line(self, label: &str, x: &[f64], y: &[f64]) -> Self {
+    pub fn line(&self, label: &str, x: &[f64], y: &[f64]) -> Self {
         self.add(label, Mark::Line, x, y)
     }
 
     /// Adds a dashed line.
-    pub fn dashes(self, label: &str, x: &[f64], y: &[f64]) -> Self {
+    pub fn dashes(&self, label: &str, x: &[f64], y: &[f64]) -> Self {
         self.add(label, Mark::Dashes, x, y)
     }
 
     /// Adds points. More than 2,000 are thinned, and the legend says so.
-    pub fn points(self, label: &str, x: &[f64], y: &[f64]) -> Self {
+    pub fn points(&self, label: &str, x: &[f64], y: &[f64]) -> Self {
         const MOST: usize = 2000;
         if x.len() <= MOST || x.len() != y.len() {
             return self.add(label, Mark::Points, x, y);
@@ -127,51 +133,52 @@ impl Figure {
     }
 
     /// Adds points on stalks from zero.
-    pub fn stems(self, label: &str, x: &[f64], y: &[f64]) -> Self {
+    pub fn stems(&self, label: &str, x: &[f64], y: &[f64]) -> Self {
         self.add(label, Mark::Stems, x, y)
     }
 
     /// Adds a black ring around one point.
-    pub fn ring(self, label: &str, x: f64, y: f64) -> Self {
+    pub fn ring(&self, label: &str, x: f64, y: f64) -> Self {
         self.add(label, Mark::Ring, &[x], &[y]).black()
     }
 
     /// Adds a dashed horizontal line.
-    pub fn level(self, label: &str, y: f64) -> Self {
+    pub fn level(&self, label: &str, y: f64) -> Self {
         self.add(label, Mark::Level, &[f64::NAN], &[y])
     }
 
     /// Shades from `low` to `high`, in the colour of the series before.
-    pub fn band(self, x: &[f64], low: &[f64], high: &[f64]) -> Self {
+    pub fn band(&self, x: &[f64], low: &[f64], high: &[f64]) -> Self {
         let around = |there: &[f64], back: &[f64]| there.iter().chain(back.iter().rev()).copied().collect::<Vec<_>>();
         self.add("", Mark::Area, &around(x, x), &around(low, high)).same_colour()
     }
 
     /// Adds one named horizontal bar per value, the first at the top.
-    pub fn bars(self, names: &[String], values: &[f64]) -> Self {
+    pub fn bars(&self, names: &[String], values: &[f64]) -> Self {
         let places: Vec<f64> = (0..names.len()).rev().map(|place| place as f64).collect();
         self.rows(names).add("", Mark::Bars, values, &places)
     }
 
     /// Names the vertical positions, from the top down to 0.
-    pub(super) fn rows(mut self, names: &[String]) -> Self {
-        self.y.names = names.iter().rev().cloned().collect();
-        self
+    pub(super) fn rows(&self, names: &[String]) -> Self {
+        let mut figure = self.clone();
+        figure.y.names = names.iter().rev().cloned().collect();
+        figure
     }
 
     /// Draws the last series in the colour of the one before it.
-    pub fn same_colour(self) -> Self {
+    pub fn same_colour(&self) -> Self {
         let ink = self.series.iter().rev().nth(1).map_or(Ink::Black, |series| series.ink);
         self.recolour(ink)
     }
 
     /// Draws the last series in black.
-    pub fn black(self) -> Self {
+    pub fn black(&self) -> Self {
         self.recolour(Ink::Black)
     }
 
     /// Draws the last series thin and grey, as background.
-    pub fn grey(self) -> Self {
+    pub fn grey(&self) -> Self {
         self.recolour(Ink::Grey)
     }
 
@@ -185,26 +192,28 @@ impl Figure {
         crate::files::write(path.as_ref(), &self.svg()?)
     }
 
-    fn add(mut self, label: &str, mark: Mark, x: &[f64], y: &[f64]) -> Self {
-        self.series.push(Series {
+    fn add(&self, label: &str, mark: Mark, x: &[f64], y: &[f64]) -> Self {
+        let mut figure = self.clone();
+        figure.series.push(Series {
             label: label.into(),
             mark,
-            ink: Ink::Palette(self.next_colour),
-            x: x.to_vec(),
-            y: y.to_vec(),
+            ink: Ink::Palette(figure.next_colour),
+            x: x.into(),
+            y: y.into(),
         });
-        self.next_colour += 1;
-        self
+        figure.next_colour += 1;
+        figure
     }
 
-    fn recolour(mut self, ink: Ink) -> Self {
-        if let Some(last) = self.series.last_mut() {
-            if last.ink == Ink::Palette(self.next_colour.wrapping_sub(1)) && last.ink != ink {
-                self.next_colour -= 1;
+    fn recolour(&self, ink: Ink) -> Self {
+        let mut figure = self.clone();
+        if let Some(last) = figure.series.last_mut() {
+            if last.ink == Ink::Palette(figure.next_colour.wrapping_sub(1)) && last.ink != ink {
+                figure.next_colour -= 1;
             }
             last.ink = ink;
         }
-        self
+        figure
     }
 }
 

@@ -39,7 +39,7 @@ pub fn svg(figure: &Figure) -> Result<String> {
     for Series { label, x, y, .. } in &figure.series {
         ensure!(x.len() == y.len(), "the series {label:?} has {} values of x but {} of y", x.len(), y.len());
     }
-    let values = |pick: fn(&Series) -> &Vec<f64>, rooted: Mark| {
+    let values = |pick: fn(&Series) -> &[f64], rooted: Mark| {
         figure
             .series
             .iter()
@@ -116,7 +116,7 @@ fn draw(figure: &Figure, x: &Axis, y: &Axis, canvas: &Canvas<'_>) -> Drawn {
 
 fn draw_series(canvas: &Canvas<'_>, series: &Series, x: &Axis, y: &Axis, pixel: &dyn Fn(Position) -> Pixel) -> Drawn {
     let mut positions: Vec<Position> =
-        series.x.iter().zip(&series.y).map(|(&a, &b)| (x.position(a), y.position(b))).collect();
+        series.x.iter().zip(series.y.iter()).map(|(&a, &b)| (x.position(a), y.position(b))).collect();
     if series.mark == Mark::Level {
         positions = vec![(0.0, positions[0].1), (1.0, positions[0].1)];
     }

@@ -55,17 +55,17 @@ impl Report {
     }
 
     /// Adds a heading.
-    pub fn heading(self, heading: &str) -> Self {
+    pub fn heading(&self, heading: &str) -> Self {
         self.push(heading, Ok(View::default()), "")
     }
 
     /// Adds a paragraph. It stays text, whatever it holds.
-    pub fn text(self, text: &str) -> Self {
+    pub fn text(&self, text: &str) -> Self {
         self.push("", Ok(View::saying(text)), "")
     }
 
     /// Adds a figure, a table or any other result as a notebook shows it, with a caption that may be empty.
-    pub fn show(self, result: &dyn Show, caption: &str) -> Self {
+    pub fn show(&self, result: &dyn Show, caption: &str) -> Self {
         self.push("", result.view(), caption)
     }
 
@@ -74,8 +74,8 @@ impl Report {
     /// It gets `title` and `blocks`. Each block has `heading`, `text` (a list of paragraphs), `svg`, `table`, `cut`
     /// and `caption`, empty where there is none. All is escaped, so `svg` and `table` need `| safe`. It may
     /// extend `page.html`, whose blocks are `title` and `body`.
-    pub fn template(self, template: &str) -> Self {
-        Self { template: Some(template.into()), ..self }
+    pub fn template(&self, template: &str) -> Self {
+        Self { template: Some(template.into()), ..self.clone() }
     }
 
     /// The page.
@@ -96,9 +96,10 @@ impl Report {
         crate::files::write(path.as_ref(), &self.html()?)
     }
 
-    fn push(mut self, heading: &str, view: Result<View>, caption: &str) -> Self {
-        self.parts.push(Part { heading: heading.into(), view, caption: caption.into() });
-        self
+    fn push(&self, heading: &str, view: Result<View>, caption: &str) -> Self {
+        let mut report = self.clone();
+        report.parts.push(Part { heading: heading.into(), view, caption: caption.into() });
+        report
     }
 }
 

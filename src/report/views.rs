@@ -71,7 +71,7 @@ views! {
     RidgeScores => |scores| View::default().table(scores.table()?);
     LeastSquares => |answer| View::saying(format!("Rank {}, condition number {}.", answer.rank, number(answer.condition_number))).table(answer.weights.table()?);
     L1Path => |path| View::saying(format!("A certified path of {}.", count(path.knots().len(), "knot"))).figure(path.plot()).table(path.table()?);
-    L1Solution => |answer| View::saying(format!("Error {}, proved within {:.0e} of the least.", number(answer.error), answer.gap.max(0.0))).table(answer.table()?);
+    L1Solution => |answer| View::saying(format!("Error {}, proved within {:.0e} of the least.", number(answer.error), answer.gap.max(f64::EPSILON * answer.error))).table(answer.table()?);
     EllipsoidSolution => |answer| View::saying(format!(
         "Error {}, within {:.0e} of the least, after {}; {}.", number(answer.error), answer.gap.max(0.0), count(answer.iterations, "cut"), answer.stop
     ));

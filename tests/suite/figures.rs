@@ -19,7 +19,7 @@ fn any_values_can_be_drawn() {
             .line("line", values, values)
             .points("points", values, values)
             .band(values, values, values);
-        for figure in [figure.clone(), figure.log_x().log_y()] {
+        for figure in [figure.log_x().log_y(), figure] {
             assert!(!figure.svg().unwrap().contains("NaN"));
         }
     }

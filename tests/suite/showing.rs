@@ -39,9 +39,7 @@ fn a_report_takes_our_template_or_the_users() {
     assert!(
         ["A &amp; B", "&lt;h&gt;", "&lt;script&gt;", "<svg", "<table", "nine"].iter().all(|part| page.contains(part))
     );
-    let own = report
-        .clone()
-        .template("{{ title }}{% for part in blocks %}[{{ part.heading }}{{ part.caption }}]{% endfor %}");
+    let own = report.template("{{ title }}{% for part in blocks %}[{{ part.heading }}{{ part.caption }}]{% endfor %}");
     assert_eq!(own.html().unwrap(), "A &amp; B[&lt;h&gt;][][nine]");
     assert_fails(report.template("{{ oops").html(), "template");
 }

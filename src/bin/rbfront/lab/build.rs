@@ -36,9 +36,30 @@ name = "rbfront"
 path = "lib.rs"
 crate-type = ["dylib"]
 
-[dependencies]
+[target.'cfg(not(rbfront_analysis))'.dependencies]
 library = { package = "rbfront", path = "../library", default-features = false }
+
+[target.'cfg(rbfront_analysis)'.dependencies]
+outline = { package = "rbfront-outline", path = "../outline" }
+
+[lints.rust]
+unexpected_cfgs = "allow"
 "#;
+const SHARED_SOURCE: &str = "#[cfg(not(rbfront_analysis))]\npub use library::*;\n#[cfg(rbfront_analysis)]\npub use outline::*;\n";
+
+/// Most of a restart goes to rust-analyzer, which expands every crate that a cell could reach. Under this flag,
+/// which evcxr drops when it compiles, it sees our source with only the crates whose types we hand out.
+pub const ANALYSIS_FLAGS: &str = "--cfg rbfront_analysis";
+const OUTLINE_MANIFEST: &str = r#"[package]
+name = "rbfront-outline"
+edition = "2024"
+
+[lib]
+path = "../library/src/lib.rs"
+
+[dependencies]
+"#;
+const PUBLIC_DEPENDENCIES: [&str; 3] = ["linfa", "ndarray", "polars"];
 
 /// The root depends on the library for no platform: enough for the lock file, and nothing to build or analyse.
 const WORKSPACE_MANIFEST: &str = r#"[package]
@@ -84,7 +105,7 @@ pub struct Library<'a> {
 impl<'a> Library<'a> {
     pub fn new(cache: &Cache, rust: &'a Rust) -> Self {
         let mut hasher = DefaultHasher::new();
-        (source_files(), WORKSPACE_MANIFEST, CELL_PROFILE, &rust.description).hash(&mut hasher);
+        (source_files(), WORKSPACE_MANIFEST, OUTLINE_MANIFEST, CELL_PROFILE, &rust.description).hash(&mut hasher);
         let key = format!("{:016x}", hasher.finish());
         Self { rust, template: cache.root.join("template"), source: cache.root.join("source").join(&key), key }
     }
@@ -113,6 +134,9 @@ impl<'a> Library<'a> {
             update(&self.template.join("building"), &self.key)?;
         }
         source_files().iter().try_for_each(|(path, text)| update(&self.source.join(path), text))?;
+        let ours = parse(MANIFEST)?;
+        let public = PUBLIC_DEPENDENCIES.map(|name| format!("{name} = {}\n", ours["dependencies"][name]));
+        update(&self.source.join("outline/Cargo.toml"), &format!("{OUTLINE_MANIFEST}{}", public.concat()))?;
         update(&self.template.join("Cargo.toml"), &self.workspace_manifest()?)?;
         update(&self.template.join("Cargo.lock"), LOCK)?;
         update(&self.template.join("versions.rs"), "")?;
@@ -145,7 +169,6 @@ impl<'a> Library<'a> {
 
     /// Each crate is optimised as far as it is in our own release build.
     fn workspace_manifest(&self) -> Result<String> {
-        let parse = |text: &str| text.parse::<Table>().map_err(failure);
         let mut packages = parse(MANIFEST)?["profile"]["release"]["package"].as_table().cloned().unwrap_or_default();
         packages.insert("ctx".into(), parse(CELL_PROFILE)?.into());
         let root = WORKSPACE_MANIFEST.replace("DEPENDENCY", &self.dependency());
@@ -153,12 +176,16 @@ impl<'a> Library<'a> {
     }
 }
 
+fn parse(text: &str) -> Result<Table> {
+    text.parse().map_err(failure)
+}
+
 fn source_files() -> Vec<(PathBuf, &'static str)> {
     let mut files = vec![
         ("library/Cargo.toml".into(), MANIFEST),
         ("library/Cargo.lock".into(), LOCK),
         ("shared/Cargo.toml".into(), SHARED_MANIFEST),
-        ("shared/lib.rs".into(), "pub use library::*;\n"),
+        ("shared/lib.rs".into(), SHARED_SOURCE),
     ];
     for (name, top) in &FOLDERS {
         let mut folders = vec![top];

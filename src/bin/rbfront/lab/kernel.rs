@@ -1,5 +1,6 @@
 //! Registers the kernel with Jupyter, and starts evcxr when Jupyter asks.
 
+use std::ffi::OsString;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -7,10 +8,15 @@ use std::process::Command;
 use etcetera::BaseStrategy;
 use rbfront::Result;
 
-use super::build::{CARGO_OVERRIDES, Library};
+use super::build::{ANALYSIS_FLAGS, CARGO_OVERRIDES, Library};
 use super::cache::{Cache, remove, try_lock, update};
-use super::process::{failure, on_path, replace_with};
+use super::process::{answer, failure, on_path, replace_with};
 use super::tools::{Rust, Tools};
+
+/// evcxr learns of `?` from a failed build, and may then show that cell's result as raw `Debug` text.
+const FIRST_QUESTION_MARK: &str = "\"0\".parse::<u8>()?;";
+
+const LIBRARY_PATH: &str = if cfg!(target_os = "macos") { "DYLD_FALLBACK_LIBRARY_PATH" } else { "LD_LIBRARY_PATH" };
 
 /// Writes the kernel's spec, and returns its folder.
 pub fn register(cache: &Cache, rust: &Rust) -> Result<PathBuf> {
@@ -53,7 +59,7 @@ pub fn start(cache: &Cache, connection: &Path) -> Result<()> {
     let library = Library::new(cache, &tools.rust);
     library.build()?;
     let (workspace, workspace_lock) = claim_workspace(cache, &library)?;
-    let start_up = format!(":linker system\n:dep {}\nuse rbfront::{{linfa, ndarray, polars}};\n", library.dependency());
+    let start_up = format!(":linker system\n:dep {}\nuse rbfront::{{linfa, ndarray, polars}};\n{FIRST_QUESTION_MARK}\n", library.dependency());
     update(&workspace.join("settings/init.evcxr"), &start_up)?;
     drop(cache_lock);
 
@@ -66,12 +72,24 @@ pub fn start(cache: &Cache, connection: &Path) -> Result<()> {
         .arg(connection)
         .env("EVCXR_TMPDIR", workspace.join("cell"))
         .env("EVCXR_CONFIG_DIR", workspace.join("settings"))
+        .env("RUSTFLAGS", ANALYSIS_FLAGS)
         .env("RUST_SRC_PATH", rust_source)
+        .env(LIBRARY_PATH, library_path(&workspace, &tools.rust)?)
         // evcxr would otherwise rewrite the user's own `rust` kernel to point at this copy.
         .env("JUPYTER_PATH", workspace.join("settings"))
         // As its unused standard input, the lock lives exactly as long as evcxr does.
         .stdin(workspace_lock);
     replace_with(&mut command)
+}
+
+/// Where a cell finds the standard library and ours. evcxr moves a cell's file after it is linked, which breaks
+/// the relative paths in it.
+fn library_path(workspace: &Path, rust: &Rust) -> Result<OsString> {
+    let standard = answer(Command::new(&rust.rustc).args(["--print", "target-libdir"])).map(PathBuf::from);
+    let ours = workspace.join("cell/target").join(rust.field("host")).join("debug/deps");
+    let users = std::env::var_os(LIBRARY_PATH).filter(|path| !path.is_empty());
+    std::env::join_paths([ours].into_iter().chain(standard).chain(users.iter().flat_map(std::env::split_paths)))
+        .map_err(failure)
 }
 
 /// Takes the first free workspace, and clears away what no running kernel needs.
