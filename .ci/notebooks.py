@@ -22,7 +22,12 @@ BROKEN = [
 
 def execute(notebook: Any, folder: Path) -> None:
     resources = {"metadata": {"path": str(folder)}}
-    options = {"kernel_name": "rbfront", "allow_errors": True, "record_timing": False, "startup_timeout": 300}
+    options: dict[str, Any] = {
+        "kernel_name": "rbfront",
+        "allow_errors": True,
+        "record_timing": False,
+        "startup_timeout": 300,
+    }
     NotebookClient(notebook, timeout=600, resources=resources, coalesce_streams=True, **options).execute()
 
 

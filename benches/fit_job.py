@@ -13,8 +13,10 @@ import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import fmean, geometric_mean
 
 import numpy as np
+from numpy.typing import NDArray
 
 from harness import ROOT, Array, built
 
@@ -52,7 +54,7 @@ def load(name: str) -> tuple[Array, Array]:
     return cells[:, :-1], np.where(cells[:, -1] == 6366, 6.366, cells[:, -1])
 
 
-def quarters(x: Array) -> Iterator[Array]:
+def quarters(x: Array) -> Iterator[NDArray[np.bool_]]:
     """Each held-out quarter, by a hash of the first row with the same inputs; above 2,000 rows, only the first."""
     first: dict[bytes, int] = {}
     quarter = np.array([first.setdefault(row.tobytes(), i) * 2654435761 % 2**32 // 2**30 for i, row in enumerate(x)])
@@ -64,7 +66,7 @@ def write(path: Path, x: Array, y: Array) -> None:
     np.savetxt(path, np.column_stack([x, y]), fmt="%.17g", delimiter=",", header=header, comments="")
 
 
-def fit_and_predict(x: Array, y: Array, splits: Sequence[Array]) -> Result:
+def fit_and_predict(x: Array, y: Array, splits: Sequence[NDArray[np.bool_]]) -> Result:
     misses, inside, units, seconds = [], [], [], []
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -84,11 +86,7 @@ def fit_and_predict(x: Array, y: Array, splits: Sequence[Array]) -> Result:
             for row in csv.DictReader(rbfront("predict model.json test.csv --interval 0.9").splitlines()):
                 misses.append(float(row["y_predicted"]) - float(row["y"]))
                 inside.append(float(row["y_lower"]) <= float(row["y"]) <= float(row["y_upper"]))
-    return Result(*(float(v) for v in (np.sqrt(np.mean(np.square(misses))), *map(np.mean, (units, inside, seconds)))))
-
-
-def geometric_mean(values: Sequence[float]) -> float:
-    return float(np.exp(np.mean(np.log(values))))
+    return Result(fmean(miss**2 for miss in misses) ** 0.5, fmean(units), fmean(inside), fmean(seconds))
 
 
 def accuracy() -> dict[str, float]:
@@ -111,5 +109,5 @@ def accuracy() -> dict[str, float]:
         "rmse_ratio": geometric_mean(ratios),
         "worst_rmse_ratio": max(ratios),
         "gp_units_per_unit": 1 / geometric_mean(sizes),
-        "inside_90_interval": float(np.mean(inside)),
+        "inside_90_interval": fmean(inside),
     }

@@ -16,7 +16,7 @@ from jupyter_client.manager import start_new_kernel
 
 from harness import ROOT, Timing, built, require, timed
 
-RUNS = 5
+RUNS = 3
 FIRST_PLOT = "use rbfront::prelude::*; let data = Sinc::new().draw(1)?; data.train.plot()"
 PLAIN_START = "let v = vec![1.0];"
 
@@ -30,7 +30,8 @@ def install() -> tempfile.TemporaryDirectory[str]:
     root = Path(json.loads(Path(folder.name, "kernels/rbfront/kernel.json").read_text())["argv"][3])
     evcxr = shutil.which("evcxr_jupyter", path=f"{root / 'evcxr/bin'}{os.pathsep}{os.environ['PATH']}")
     settings = {"EVCXR_CONFIG_DIR": folder.name, "JUPYTER_PATH": str(root / "absent")}
-    settings |= {"RUST_SRC_PATH": str(path) for path in sorted(root.glob("rust-src-*/lib/rustlib/src/rust/library"))}
+    if source := max(root.glob("rust-src-*/lib/rustlib/src/rust/library"), default=None):
+        settings["RUST_SRC_PATH"] = str(source)
     spec = {"argv": [evcxr, "--control_file", "{connection_file}"], "display_name": "plain", "env": settings}
     Path(folder.name, "kernels/plain").mkdir()
     Path(folder.name, "kernels/plain/kernel.json").write_text(json.dumps(spec | {"interrupt_mode": "message"}))
@@ -85,7 +86,7 @@ def cell() -> Timing:
             shown = timed(lambda: run(ours, "data.train.plot()", "image/svg+xml"))
             return shown, timed(lambda: run(plain, "v.len()", "text/plain"))
 
-        return medians([both() for _ in range(3 * RUNS)])
+        return medians([both() for _ in range(4 * RUNS)])
 
 
 def heavy_fit() -> Timing:

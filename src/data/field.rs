@@ -2,6 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::Values;
 use super::dates::{self, DateOrder};
 use super::numbers::{Conventions, Decimal, is_missing, is_number};
@@ -26,8 +28,9 @@ pub struct Field {
 
 /// What makes two names, or two categories, the same.
 pub fn key(text: &str) -> String {
-    let words: Vec<&str> = text.split_whitespace().collect();
-    words.join(" ").to_lowercase()
+    // Going through capitals makes ß equal to ss.
+    let folded = text.nfkc().collect::<String>().to_uppercase().to_lowercase();
+    folded.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// The place of a name, letter case and spaces aside. An exact match comes first.

@@ -49,6 +49,9 @@ pub struct Entry {
 
 impl Entry {
     pub fn label(&self) -> String {
+        if self.method == Grown.name() && self.network.units().is_empty() {
+            return "linear term alone".into();
+        }
         format!("{}{}", self.method, if self.encoder == Logarithms::Positive { ", log inputs" } else { "" })
     }
 

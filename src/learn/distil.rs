@@ -13,7 +13,7 @@ use crate::error::Result;
 use crate::network::Network;
 use crate::numeric::{Generator, Matrix, axpy, generator, stats};
 use crate::progress::Deadline;
-use crate::train::ProjectedGrowth;
+use crate::train::{ProjectedGrowth, Screen};
 
 /// An entry is a teacher if its error is at most this many times the least.
 const TEACHERS: f64 = 1.12;
@@ -44,7 +44,10 @@ pub fn distil(samples: &Samples, outcome: &Outcome, student: &Entry, seed: u64, 
             .for_each(|(lesson, truth)| *lesson = 0.5 * (*lesson + truth));
     }
     let lessons = Examples::new(encoder.inputs(&fields, count)?, y)?.rounded();
-    Ok(ProjectedGrowth::retrain(&student.network, lessons, deadline).unwrap_or_else(|| student.network.clone()))
+    let screen = Screen::of_network(&student.network);
+    let polished =
+        ProjectedGrowth::retrain(&screen.narrow_network(&student.network), screen.narrow(&lessons)?, deadline);
+    Ok(polished.map_or_else(|| student.network.clone(), |network| screen.widen(&network)))
 }
 
 fn average(all: &[Matrix]) -> Matrix {

@@ -4,7 +4,7 @@ use crate::data::Examples;
 use crate::error::Result;
 use crate::network::Network;
 use crate::progress::Deadline;
-use crate::train::{Evidence, ProjectedGrowth, Thinning};
+use crate::train::{Evidence, ProjectedGrowth, Screen, Thinning};
 
 /// Networks by rising size or complexity, each trained only when it is asked for. The same step is the same
 /// setting in every fold.
@@ -60,9 +60,12 @@ impl Family for Grown {
 
     fn ladder(&self, train: Examples, limits: Limits) -> Result<Ladder> {
         let most = limits.max_units.min(train.rows().div_ceil(3)).min((train.rows() / 6).clamp(16, MOST_GROWN));
-        let mut growth = ProjectedGrowth::new(train, limits.seed);
+        let screen = Screen::of(&train);
+        let mut growth = ProjectedGrowth::new(screen.narrow(&train)?, limits.seed);
         Ok(Box::new(
-            [0].into_iter().chain(sizes(most)).map_while(move |size| growth.grow_to(size, limits.deadline).map(Ok)),
+            [0].into_iter()
+                .chain(sizes(most))
+                .map_while(move |size| growth.grow_to(size, limits.deadline).map(|network| Ok(screen.widen(&network)))),
         ))
     }
 
@@ -80,6 +83,8 @@ impl Family for Thinned {
     }
 
     fn ladder(&self, train: Examples, limits: Limits) -> Result<Ladder> {
+        let screen = Screen::of(&train);
+        let train = screen.narrow(&train)?;
         let evidence = Evidence::maximise(&train, limits.deadline);
         let stretched = Examples::new(evidence.stretch(train.x()), train.y().clone())?;
         let mut thinning =
@@ -87,6 +92,6 @@ impl Family for Thinned {
         thinning.max_rank = MOST_THINNED;
         let thinned = thinning.train(&stretched)?;
         let all = sizes(thinned.steps().len().max(1));
-        Ok(Box::new(all.map(move |size| Ok(evidence.unstretch(thinned.network(size)?)))))
+        Ok(Box::new(all.map(move |size| Ok(screen.widen(&evidence.unstretch(thinned.network(size)?))))))
     }
 }

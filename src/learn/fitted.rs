@@ -46,7 +46,7 @@ impl Fitted {
             method: String::new(),
             rows: samples.rows(),
             seed,
-            front: front(&outcome, first),
+            front: front(&outcome, first, chosen),
         };
         let model = assemble(&samples, &outcome, entry, &predictions, origin, deadline)?;
 
@@ -58,6 +58,15 @@ impl Fitted {
             (baseline @ 0..BASELINES, true) => Some(format!("This method does not beat the {} on held-out rows.", outcome.entries[baseline].method)),
             _ => None,
         });
+        let (features, used) = (
+            model.network.inputs(),
+            (0..model.network.inputs()).filter(|&feature| model.network.uses(feature)).count(),
+        );
+        if (1..features).contains(&used) && model.units() > 0 {
+            notes.push(format!(
+                "The table is wide, so its inputs were screened: the model uses {used} of {features} features."
+            ));
+        }
         if samples.rows() > SEARCH_ROWS {
             notes.push(format!("The search used {SEARCH_ROWS} rows, and the error is that of its networks. The final weights learn from all {}.", samples.rows()));
         }
@@ -155,10 +164,16 @@ fn point(outcome: &Outcome, entry: &Entry) -> FrontPoint {
     FrontPoint { units: entry.network.units().len(), method: entry.label(), error: unit * entry.error() }
 }
 
-fn front(outcome: &Outcome, first: usize) -> Vec<FrontPoint> {
+/// The choice stands for its own size, even where another entry is a hair better.
+fn front(outcome: &Outcome, first: usize, chosen: usize) -> Vec<FrontPoint> {
     let points: Vec<FrontPoint> = outcome.entries[first..].iter().map(|entry| point(outcome, entry)).collect();
     let objectives: Vec<(f64, f64)> = points.iter().map(|point| (point.units as f64, point.error)).collect();
-    non_dominated(&objectives).into_iter().map(|index| points[index].clone()).collect()
+    let choice = &points[chosen - first];
+    let others =
+        non_dominated(&objectives).into_iter().map(|index| &points[index]).filter(|other| other.units != choice.units);
+    let mut front: Vec<FrontPoint> = others.chain([choice]).cloned().collect();
+    front.sort_by_key(|point| point.units);
+    front
 }
 
 fn assemble(

@@ -25,6 +25,7 @@ struct Page<'a> {
     notes: &'a [String],
     classes: bool,
     folds: usize,
+    polished: bool,
     held_out_rows: usize,
     scores: String,
     front_figure: String,
@@ -60,6 +61,7 @@ impl Fitted {
             notes: self.notes(),
             classes: model.classes().is_some(),
             folds: self.outcome.folds,
+            polished: self.outcome.polishes(&self.outcome.entries[self.chosen]),
             held_out_rows: held_out.rows,
             scores: self.scores_grid().html()?,
             front_figure: self.plot().svg()?,
@@ -140,8 +142,7 @@ impl Fitted {
                 }
                 None => (&samples.targets[output], significant(self.predictions[(row, output)], 4)),
             };
-            let mut cells =
-                vec![cell(place.row).detail(place.line.map_or(String::new(), |line| format!("line {line}")))];
+            let mut cells: Vec<_> = [place.row].into_iter().chain(place.line).map(cell).collect();
             cells.extend(
                 several
                     .then(|| cell(&target.name))
@@ -152,6 +153,7 @@ impl Fitted {
         };
         let header = ["row"]
             .into_iter()
+            .chain(samples.places[0].line.map(|_| "line in the file"))
             .chain(several.then_some("target"))
             .chain(["actual", "predicted"])
             .chain(shown.iter().map(|input| input.name.as_str()));

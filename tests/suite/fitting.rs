@@ -226,3 +226,23 @@ fn a_time_limit_that_ends_the_search_says_so() {
     assert_noted(fitted.notes(), "time limit");
     assert!(fitted.held_out().error() <= fitted.line().error() * 1.01);
 }
+
+#[test]
+fn a_very_wide_table_is_screened_down_to_the_inputs_that_matter() {
+    let x = uniform(&mut random(1), 200, 1000);
+    let y = noisy((0..200).map(|row| (2.0 * x[(row, 17)]).sin() + 2.0 * x[(row, 600)].powi(2)).collect(), 0.05, 2);
+    let data = Samples::from_examples(&Examples::new(x, Matrix::from_column(&y)).unwrap()).unwrap();
+    let fitted = AutoFit::new().fit(&data).unwrap();
+    assert_noted(fitted.notes(), "screened");
+    assert!(fitted.held_out().error() < 0.08);
+    let importance = fitted.best().unwrap().importance(&data).unwrap();
+    assert!(importance[..2].iter().all(|(name, _)| name == "x18" || name == "x601"));
+}
+
+#[test]
+fn all_rows_of_a_long_table_inform_the_weights() {
+    let x = grid(1.0, 60_000);
+    let model = best(&[("x", &x), ("y", &noisy(x.clone(), 1.0, 3))]);
+    // Four standard errors of a line through 60,000 rows, at its ends.
+    assert_close(&predicted(&model, &[("x", &[0.0, 1.0])]), &[0.0, 1.0], 4.0 * 2.0 / 60_000f64.sqrt());
+}

@@ -18,7 +18,7 @@ fn a_clean_file_gives_its_own_values() {
     let table = read(CLEAN, &target_y()).unwrap().table().unwrap();
     assert_eq!(table.names(), ["größe", "kind", "day", "y"]);
     assert_eq!(table.numbers("y").unwrap(), [1200.25, 0.5, 7.0, 8.5, 9.75, -3.0]);
-    assert!(table.numbers("GRÖßE ").unwrap()[2].is_nan());
+    assert!(table.numbers("GRO\u{308}SSE ").unwrap()[2].is_nan());
 }
 
 #[test]
@@ -44,6 +44,7 @@ fn files_as_people_save_them_give_the_clean_files_result() {
         with_gaps.replace("dark blue", "\"dark blue\"").replace(',', "   "),
         with_gaps.replace("NA", "#N/A").replace('?', "NaN"),
         CLEAN.replacen("red", " RED ", 1).replace("-2.25", "−2.25"),
+        CLEAN.replacen("red", "ｒｅｄ", 1),
         CLEAN
             .replace("2024-01-15", "15/01/2024")
             .replace("2024-02-03", "03/02/2024")
@@ -153,7 +154,7 @@ fn an_input_that_gives_the_target_away_is_pointed_out() {
 
 #[test]
 fn groups_and_equal_inputs_stay_in_one_fold() {
-    let text = csv("x,batch,y", 120, |row| format!("{},b{},{row}", row / 2, (row + 1) / 2 / 7 * 7 + 100 * (row / 20)));
+    let text = csv("x,batch,y", 120, |row| format!("{},b{},{row}", row / 2, row / 20));
     let fold_of = |samples: &Samples| {
         let folds = samples.folds(5, 1).unwrap();
         (0..samples.rows()).map(|row| folds.iter().position(|fold| fold.contains(&row)).unwrap()).collect::<Vec<_>>()

@@ -76,7 +76,7 @@ impl Layout {
             if let Some(name) =
                 record[0].strip_prefix('#').filter(|name| !name.is_empty() || spaces && record.len() > width)
             {
-                let first = (name.starts_with(' ') || spaces).then_some(name).unwrap_or(&record[0]);
+                let first = if name.starts_with(' ') || spaces { name } else { &record[0] };
                 *record = [first].into_iter().filter(|name| !name.is_empty()).chain(record.iter().skip(1)).collect();
             }
         }

@@ -45,7 +45,8 @@ outline = { package = "rbfront-outline", path = "../outline" }
 [lints.rust]
 unexpected_cfgs = "allow"
 "#;
-const SHARED_SOURCE: &str = "#[cfg(not(rbfront_analysis))]\npub use library::*;\n#[cfg(rbfront_analysis)]\npub use outline::*;\n";
+const SHARED_SOURCE: &str =
+    "#[cfg(not(rbfront_analysis))]\npub use library::*;\n#[cfg(rbfront_analysis)]\npub use outline::*;\n";
 
 /// Most of a restart goes to rust-analyzer, which expands every crate that a cell could reach. Under this flag,
 /// which evcxr drops when it compiles, it sees our source with only the crates whose types we hand out.

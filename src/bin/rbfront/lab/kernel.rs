@@ -59,7 +59,10 @@ pub fn start(cache: &Cache, connection: &Path) -> Result<()> {
     let library = Library::new(cache, &tools.rust);
     library.build()?;
     let (workspace, workspace_lock) = claim_workspace(cache, &library)?;
-    let start_up = format!(":linker system\n:dep {}\nuse rbfront::{{linfa, ndarray, polars}};\n{FIRST_QUESTION_MARK}\n", library.dependency());
+    let start_up = format!(
+        ":linker system\n:dep {}\nuse rbfront::{{linfa, ndarray, polars}};\n{FIRST_QUESTION_MARK}\n",
+        library.dependency()
+    );
     update(&workspace.join("settings/init.evcxr"), &start_up)?;
     drop(cache_lock);
 
