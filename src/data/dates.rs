@@ -28,8 +28,16 @@ const CLEAR_DATES: [&str; 10] = [
 ];
 const DAY_FIRST: [&str; 4] = ["%d/%m/%Y", "%d-%m-%Y", "%d/%m/%y", "%d.%m.%y"];
 const MONTH_FIRST: [&str; 4] = ["%m/%d/%Y", "%m-%d-%Y", "%m/%d/%y", "%m.%d.%y"];
-const TIMES: [&str; 7] =
-    ["%H:%M:%S%.f", "%H:%M", "%H:%M:%S%.fZ", "%H:%M:%S%.f%:z", "%H:%M:%S%.f%z", "%I:%M:%S %p", "%I:%M %p"];
+const TIMES: [&str; 8] = [
+    "%H:%M:%S%.f",
+    "%H:%M",
+    "%H:%M:%S%.fZ",
+    "%H:%M:%S%.f UTC",
+    "%H:%M:%S%.f%:z",
+    "%H:%M:%S%.f%z",
+    "%I:%M:%S %p",
+    "%I:%M %p",
+];
 
 /// A date with or without a time. One with an offset is taken to UTC.
 pub fn parse(cell: &str, order: DateOrder) -> Option<f64> {

@@ -80,15 +80,15 @@ impl Examples {
         Self { x: self.x.select_rows(rows), y: self.y.select_rows(rows) }
     }
 
-    /// Standardised examples to eight digits. A search amplifies the last bits of its input, and those differ
-    /// when a column is given in other units.
-    pub(crate) fn rounded(mut self) -> Self {
-        const GRID: f64 = (1u32 << 26) as f64;
+    /// Standardised examples to about `precision`, and at most to six digits. A search amplifies the last bits
+    /// of its input, and those differ when a column is given in other units.
+    pub(crate) fn rounded(mut self, precision: f64) -> Self {
+        let grid = (-precision.log2()).ceil().min(20.0).exp2();
         self.x
             .values_mut()
             .iter_mut()
             .chain(self.y.values_mut())
-            .for_each(|value| *value = (*value * GRID).round() / GRID + 0.0);
+            .for_each(|value| *value = (*value * grid).round() / grid + 0.0);
         self
     }
 

@@ -81,7 +81,7 @@ impl Table {
             let converted = match column.dtype() {
                 // Through its shortest text, 0.1 stays 0.1 and does not become 0.10000000149.
                 DataType::Float32 => column.cast(&DataType::String).and_then(|text| text.cast(&DataType::Float64)),
-                kind if kind.is_primitive_numeric() => column.cast(&DataType::Float64),
+                kind if kind.is_primitive_numeric() || kind.is_decimal() => column.cast(&DataType::Float64),
                 _ => column.cast(&DataType::String),
             };
             converted.map_err(|error| Error::from(error).within(format!("column {:?}", column.name().as_str())))

@@ -290,7 +290,7 @@ impl Lane {
         let mut train = encoder.examples(&known)?.select(&(0..train.len().min(SEARCH_ROWS)).collect::<Vec<_>>());
         // The baselines amplify nothing, and an exact line should stay exact.
         if logarithms != Logarithms::None {
-            train = train.rounded();
+            train = train.rounded(0.0);
         }
         Ok(Self { held_out: encoder.inputs(&samples.select(held_out).inputs, held_out.len())?, train, encoder })
     }

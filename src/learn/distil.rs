@@ -21,7 +21,7 @@ const TEACHERS: f64 = 1.12;
 pub fn distil(samples: &Samples, outcome: &Outcome, student: &Entry, seed: u64, deadline: Deadline) -> Result<Network> {
     let (encoder, rows) =
         (outcome.final_encoder(student), samples.select(&outcome.order[..samples.rows().min(SEARCH_ROWS)]));
-    let real = encoder.examples(&rows)?.rounded();
+    let real = encoder.examples(&rows)?.rounded(0.0);
     let count = (4 * rows.rows()).clamp(2000, SEARCH_ROWS);
     let fields = blend(&rows, real.x(), count, &mut generator(seed, 11));
 
@@ -43,7 +43,7 @@ pub fn distil(samples: &Samples, outcome: &Outcome, student: &Entry, seed: u64, 
             .zip(real.y().column(output))
             .for_each(|(lesson, truth)| *lesson = 0.5 * (*lesson + truth));
     }
-    let lessons = Examples::new(encoder.inputs(&fields, count)?, y)?.rounded();
+    let lessons = Examples::new(encoder.inputs(&fields, count)?, y)?.rounded(1e-3 * least);
     let screen = Screen::of_network(&student.network);
     let polished =
         ProjectedGrowth::retrain(&screen.narrow_network(&student.network), screen.narrow(&lessons)?, deadline);

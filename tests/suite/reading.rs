@@ -83,6 +83,13 @@ fn files_as_people_save_them_give_the_clean_files_result() {
 }
 
 #[test]
+fn parquets_narrow_decimal_and_zoned_types_are_read() {
+    let samples = read(include_bytes!("../tables/types.parquet"), &target_y()).unwrap().table().unwrap();
+    assert_eq!([samples.numbers("byte").unwrap(), samples.numbers("price").unwrap()], [[200.0, 1.0], [1.25, 2.5]]);
+    assert_eq!(samples.columns()[2].1, Values::Text(vec!["2024-01-01 10:30:00".into(), "2024-01-02".into()]));
+}
+
+#[test]
 fn a_file_without_a_header_loses_no_row() {
     for text in
         ["1.5,2\n2.5,4\n3.5,7\n", "1,5;2\n2,5;4\n3,5;7\n", " 1.5   2\n 2.5   4\n 3.5   7\n", "1,5 2\n2,5 4\n3,5 7\n"]
