@@ -18,8 +18,9 @@ JOBS: dict[str, Callable[[], Timing | dict[str, float]]] = {
     "lab-cell": kernel_jobs.cell,
     "lab-fit": kernel_jobs.heavy_fit,
     "accuracy": fit_job.accuracy,
+    "classes": fit_job.classes,
 }
-NEED_TABLES = {"accuracy"}
+FOLDERS = {"accuracy": ("RBFRONT_TABLES", fit_job.FOLDER), "classes": ("RBFRONT_PROBEN1", fit_job.PROBEN1)}
 
 
 def describe(outcome: Timing | dict[str, float]) -> str:
@@ -39,8 +40,8 @@ def main() -> None:
         parser.error(f"no job {', '.join(sorted(unknown))}; the jobs are {', '.join(JOBS)}")
     results = {}
     for job in arguments.jobs or JOBS:
-        if job in NEED_TABLES and not fit_job.FOLDER.is_dir():
-            print(f"{job:<12} skipped: RBFRONT_TABLES does not name the folder of the nine tables")
+        if job in FOLDERS and not FOLDERS[job][1].is_dir():
+            print(f"{job:<12} skipped: {FOLDERS[job][0]} does not name the folder of its data")
             continue
         outcome = JOBS[job]()
         results[job] = asdict(outcome) if isinstance(outcome, Timing) else outcome

@@ -1,6 +1,7 @@
 """The default fit on nine real tables: its accuracy, size and intervals, beside the peers' recorded results.
 
-The tables are not part of the project. `RBFRONT_TABLES` names their folder; docs/performance.md lists them.
+The tables are not part of the project. `RBFRONT_TABLES` and `RBFRONT_PROBEN1` name their folders;
+docs/performance.md lists them.
 """
 
 import csv
@@ -21,6 +22,7 @@ from numpy.typing import NDArray
 from harness import ROOT, Array, built
 
 FOLDER = Path(os.environ.get("RBFRONT_TABLES", ROOT.parent / "shared" / "tables"))
+PROBEN1 = Path(os.environ.get("RBFRONT_PROBEN1", ROOT.parent / "shared" / "proben1"))
 PEERS = ("linear", "gp", "trees", "erbf")
 
 # Name: file, delimiter, the positions of the inputs, and that of the target.
@@ -87,6 +89,18 @@ def fit_and_predict(x: Array, y: Array, splits: Sequence[NDArray[np.bool_]]) -> 
                 misses.append(float(row["y_predicted"]) - float(row["y"]))
                 inside.append(float(row["y_lower"]) <= float(row["y"]) <= float(row["y_upper"]))
     return Result(fmean(miss**2 for miss in misses) ** 0.5, fmean(units), fmean(inside), fmean(seconds))
+
+
+def classes() -> dict[str, float]:
+    """The mean test classification error over Proben1's three partitions each of cancer, glass and heart."""
+    errors = []
+    with tempfile.TemporaryDirectory() as folder:
+        for name in ("cancer", "glass", "heart"):
+            for number in (1, 2, 3):
+                command = [built("rbfront"), "fit", str(PROBEN1.resolve() / name / f"{name}{number}.dt")]
+                said = subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True).stdout
+                errors.append(float(said.split("test rows: ")[1].split("%")[0]))
+    return {"mean_test_error_percent": fmean(errors)}
 
 
 def accuracy() -> dict[str, float]:

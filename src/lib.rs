@@ -45,6 +45,11 @@ pub mod notebook;
 
 pub mod prelude;
 
+/// The manual's Rust is compiled and run with the tests.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/fitting.md")]
+struct Manual;
+
 pub use error::{Error, ErrorKind, Result};
 pub use progress::Progress;
 /// The versions of these crates that rbfront's conversions use.

@@ -86,6 +86,7 @@ pub struct Conventions {
     columns: Vec<Evidence>,
     any_point: bool,
     any_comma: bool,
+    grouped_by_points: bool,
 }
 
 impl Conventions {
@@ -96,6 +97,7 @@ impl Conventions {
     }
 
     pub fn add(&mut self, sheet: &Sheet) {
+        self.grouped_by_points = sheet.grouped_by_points;
         self.columns.resize_with(sheet.columns.len(), Evidence::default);
         for (evidence, column) in self.columns.iter_mut().zip(&sheet.columns) {
             if let Raw::Text(cells) = column {
@@ -112,6 +114,7 @@ impl Conventions {
         match &own.doubtful_comma {
             _ if own.only_comma > own.only_point => Ok(Decimal::Comma),
             _ if own.only_point > 0 => Ok(Decimal::Point),
+            None if !self.grouped_by_points => Ok(Decimal::Point),
             _ if self.any_comma && !self.any_point => Ok(Decimal::Comma),
             Some(cell) if self.any_comma == self.any_point => Err(cell),
             _ => Ok(Decimal::Point),

@@ -86,7 +86,7 @@ pub fn sheet(text: &str) -> Result<(Sheet, Vec<String>, usize)> {
     }
     let (targets, places) =
         (names[x[0].len()..].to_vec(), (1..=x.len()).map(|row| Place { row, line: None }).collect());
-    Ok((Sheet { names, columns, places }, targets, test.rows()))
+    Ok((Sheet { names, columns, places, ..Sheet::default() }, targets, test.rows()))
 }
 
 /// Encodes a table whose last column is the target.

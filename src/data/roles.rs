@@ -166,6 +166,7 @@ impl Roles {
                     names: vec![name.clone()],
                     columns: vec![Raw::Numbers(numbers)],
                     places: sheet.places.clone(),
+                    ..Sheet::default()
                 };
                 Content::categories(&alone, 0, &Conventions::of(&alone))
             }

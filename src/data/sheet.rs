@@ -82,6 +82,8 @@ pub struct Sheet {
     pub names: Vec<String>,
     pub columns: Vec<Raw>,
     pub places: Vec<Place>,
+    /// Whether the kind of file lets a point group thousands, without a comma in that column to show it.
+    pub grouped_by_points: bool,
 }
 
 impl Sheet {
@@ -96,6 +98,7 @@ impl Sheet {
             names: unique_names(table.names().iter().map(String::as_str)),
             columns: table.columns().into_iter().map(|(_, values)| raw(values)).collect(),
             places: (1..=table.rows()).map(|row| Place { row: rows_before + row, line: None }).collect(),
+            grouped_by_points: false,
         }
     }
 
@@ -118,6 +121,7 @@ impl Sheet {
             names: self.names.clone(),
             columns: self.columns.iter().map(|column| column.select(rows)).collect(),
             places: rows.iter().map(|&row| self.places[row]).collect(),
+            grouped_by_points: self.grouped_by_points,
         }
     }
 }

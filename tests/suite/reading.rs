@@ -90,6 +90,13 @@ fn parquets_narrow_decimal_and_zoned_types_are_read() {
 }
 
 #[test]
+fn a_point_groups_thousands_only_in_a_file_of_decimal_commas() {
+    let y = |text: &str| read(text, &target_y()).unwrap().table().unwrap().numbers("y").unwrap();
+    assert_eq!(y("x;y\n1,5;1.234\n2,5;12\n"), [1234.0, 12.0]);
+    assert_eq!(y("x,y\n\"1,5\",1.234\n\"2,5\",12\n"), [1.234, 12.0]);
+}
+
+#[test]
 fn a_file_without_a_header_loses_no_row() {
     for text in
         ["1.5,2\n2.5,4\n3.5,7\n", "1,5;2\n2,5;4\n3,5;7\n", " 1.5   2\n 2.5   4\n 3.5   7\n", "1,5 2\n2,5 4\n3,5 7\n"]
@@ -111,6 +118,7 @@ fn what_is_wrong_or_ambiguous_is_named() {
         "row 4321 (line 4322) of column \"x\": \"oops\"",
     );
     refused("x,y\r\n1,2\r\n\r\n2,inf\r\n3,4\r\n", "row 2 (line 4) of column \"y\": \"inf\"");
+    refused(",x,y\n1,oops,2\n2,3,4\n3,5,6\n4,6,7\n", "\"oops\"");
     refused("x,y\nkg,m\n1,2\n2,3\n", "\"m\" is not a number");
     refused("x,y\n01/02/2024,1\n03/04/2024,2\n", "day from month");
     refused("x,y\n2024-01-02,1\n2024-02-30,2\n2024-03-01,2\n", "\"2024-02-30\" is not a date");

@@ -80,10 +80,14 @@ impl Layout {
                 *record = [first].into_iter().filter(|name| !name.is_empty()).chain(record.iter().skip(1)).collect();
             }
         }
-        // The header is the fullest line above the data. What lies between the two is data, and is judged as such.
+        // The header is the fullest line above the data, where a number counts half.
+        // What lies between the two is data, and is judged as such.
         let fullness = |index: &usize| match &rows[*index].1 {
             record if spaces => (usize::from(record.len() == width), *index),
-            record => (filled(record).min(width), if numeric.is_empty() { *index } else { usize::MAX - index }),
+            record => (
+                2 * filled(record).min(width) - record.iter().take(width).filter(|cell| is_value(tidy(cell))).count(),
+                if numeric.is_empty() { *index } else { usize::MAX - index },
+            ),
         };
         let is_title = |record: &StringRecord| {
             width > 2 && reach(record) == 1 || spaces && !(width - 1..=width).contains(&record.len())
@@ -114,6 +118,11 @@ impl Layout {
         let layout = Self { names: unique_names(names.into_iter()), dialect };
         rows.drain(..header.map_or(first_data, |index| index + 1));
         Ok((layout, notes))
+    }
+
+    /// Whether `1.234` has decimals here even if some other column has commas, as a list such as `1,2` would.
+    pub fn has_decimal_points(&self) -> bool {
+        matches!(self.dialect, None | Some(Dialect::Delimited { delimiter: b',', .. }))
     }
 
     /// Refuses a row whose cells cannot be matched to the columns.

@@ -158,7 +158,12 @@ impl Reader {
                         .for_each(|(column, cells)| cells.push(record.get(column).map_or("", tidy)));
                     places.push(Place { row: self.rows_read + places.len() + 1, line: Some(line) });
                 }
-                Sheet { names: layout.names.clone(), columns: columns.into_iter().map(Raw::Text).collect(), places }
+                Sheet {
+                    names: layout.names.clone(),
+                    columns: columns.into_iter().map(Raw::Text).collect(),
+                    places,
+                    grouped_by_points: !layout.has_decimal_points(),
+                }
             }
         };
         self.rows_read += sheet.rows();
