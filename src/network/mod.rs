@@ -146,6 +146,12 @@ impl Network {
         mean_square(&self.evaluate(examples.x()).minus(examples.y()))
     }
 
+    /// Each row's mean squared error over the outputs.
+    pub(crate) fn row_losses(&self, examples: &Examples) -> Vec<f64> {
+        let misses = self.evaluate(examples.x()).minus(examples.y());
+        misses.to_rows().iter().map(|row| crate::numeric::dot(row, row) / row.len() as f64).collect()
+    }
+
     /// The same function without the units whose weights are all zero.
     pub(crate) fn pruned(self) -> Self {
         let kept: Vec<usize> = (0..self.units.len()).filter(|&unit| l1_norm(&self.weights.row(unit)) > 0.0).collect();

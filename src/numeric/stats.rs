@@ -21,6 +21,11 @@ pub fn deviation(values: &[f64]) -> f64 {
     largest * (squares / values.len() as f64).sqrt()
 }
 
+/// The standard error of the mean.
+pub fn standard_error(values: &[f64]) -> f64 {
+    deviation(values) / (values.len() as f64 - 1.0).max(1.0).sqrt()
+}
+
 /// The quantile at `level` in [0, 1], interpolated between neighbours; NaN for no values.
 pub fn quantile(values: &[f64], level: f64) -> f64 {
     let mut sorted = values.to_vec();

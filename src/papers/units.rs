@@ -7,7 +7,7 @@ use super::{Learning, SizeCurve, SizeStudy, repeat};
 use crate::Progress;
 use crate::data::{Builtin, Partition};
 use crate::error::Result;
-use crate::numeric::{Spread, dot, stats};
+use crate::numeric::{Spread, stats};
 use crate::select::{Growth, GrowthStep, RegularizationSearch, Trial, Tuning};
 use crate::train::{GradientLearning, NormKind, Thinning, ThinningStep};
 
@@ -119,12 +119,10 @@ impl Reference {
         let tuning = RegularizationSearch::new().train_validated(&data.train, &data.validation)?;
         let network = &tuning.fit.network;
         let errors = network.errors(&data.test)?;
-        let misses = network.evaluate(data.test.x()).minus(data.test.y()).to_rows();
-        let by_row: Vec<f64> = misses.iter().map(|row| 100.0 * dot(row, row) / row.len() as f64).collect();
         let reference = Self {
             chosen: tuning.best,
             test: errors.squared_error_percentage,
-            standard_error: stats::deviation(&by_row) / (by_row.len() as f64 - 1.0).max(1.0).sqrt(),
+            standard_error: 100.0 * stats::standard_error(&network.row_losses(&data.test)),
             test_misclassified: 100.0 * errors.classification_error,
         };
         Ok((reference, tuning))

@@ -5,7 +5,7 @@ use rand::seq::SliceRandom;
 use crate::data::{Examples, distinct_rows};
 use crate::error::{Result, check_units, invalid};
 use crate::network::Network;
-use crate::numeric::{StopReason, dot, generator};
+use crate::numeric::{StopReason, generator, stats};
 use crate::train::GradientLearning;
 
 /// A larger network must lower the validation error by this share to count as better.
@@ -14,7 +14,8 @@ const IMPROVEMENT: f64 = 0.01;
 /// Grows a network by gradient learning, a third at a time: 1, 2, 3, 4, 6, 8, 11, … units.
 ///
 /// Each size starts from the last one's units, with new ones on rows drawn in proportion to their squared
-/// error. Growth ends after three sizes in a row fail to lower the validation error by 1%.
+/// error. Growth ends after three sizes in a row fail to lower the validation error by 1%, and by a
+/// standard error of that gain.
 #[derive(Clone, Debug)]
 pub struct Growth {
     learning: GradientLearning,
@@ -80,14 +81,15 @@ impl Growth {
         first.units = first.units.min(limit);
         let mut network = first.train(train, validation)?.network;
         let mut grown = Grown { network: network.clone(), steps: Vec::new(), stop: StopReason::LimitReached };
-        let (mut best, mut failures) = (f64::INFINITY, 0);
+        let (mut kept_losses, mut failures) = (None::<Vec<f64>>, 0);
         let mut random = generator(self.learning.seed, 4);
         loop {
             let (units, validation_error) = (network.units().len(), network.mse(validation));
             grown.steps.push(GrowthStep { units, train_error: network.mse(train), validation_error });
             failures += 1;
-            if validation_error < (1.0 - IMPROVEMENT) * best {
-                (best, failures, grown.network) = (validation_error, 0, network.clone());
+            let losses = network.row_losses(validation);
+            if kept_losses.as_ref().is_none_or(|kept| improves(kept, &losses)) {
+                (kept_losses, failures, grown.network) = (Some(losses), 0, network.clone());
             }
             if failures >= self.patience.max(1) {
                 return Ok(Grown { stop: StopReason::ValidationStalled, ..grown });
@@ -95,8 +97,8 @@ impl Growth {
             if units >= limit {
                 return Ok(grown);
             }
-            let residuals = network.evaluate(train.x()).minus(train.y()).to_rows();
-            let error_at = |&row: &usize| dot(&residuals[row], &residuals[row]) + f64::MIN_POSITIVE;
+            let losses = network.row_losses(train);
+            let error_at = |&row: &usize| losses[row] + f64::MIN_POSITIVE;
             let drawn = places.choose_multiple_weighted(&mut random, units.div_ceil(3).min(limit - units), error_at);
             let rows: Vec<usize> =
                 drawn.map_err(|error| invalid!("cannot place new units: {error}"))?.copied().collect();
@@ -105,4 +107,10 @@ impl Growth {
                 self.learning.resume(&self.learning.with_ridge_weights(larger, train)?, train, validation)?.network;
         }
     }
+}
+
+/// Each size stops early on the same validation rows, so a gain within their noise is usually luck.
+fn improves(kept: &[f64], losses: &[f64]) -> bool {
+    let gains: Vec<f64> = kept.iter().zip(losses).map(|(kept, loss)| kept - loss).collect();
+    stats::mean(&gains) > (IMPROVEMENT * stats::mean(kept)).max(stats::standard_error(&gains))
 }
