@@ -6,10 +6,13 @@
 """
 
 import argparse
+from contextlib import suppress
 from pathlib import Path
+from queue import Empty
 from typing import Any
 
 import nbformat
+from jupyter_client.asynchronous.client import AsyncKernelClient
 from nbclient import NotebookClient
 
 # One cell for each way of being broken, with the words that must report it.
@@ -28,7 +31,19 @@ def execute(notebook: Any, folder: Path) -> None:
         "record_timing": False,
         "startup_timeout": 300,
     }
-    NotebookClient(notebook, timeout=600, resources=resources, coalesce_streams=True, **options).execute()
+    client = NotebookClient(notebook, timeout=600, resources=resources, coalesce_streams=True, **options)
+
+    async def collect_late_text(cell: Any, **_: object) -> None:
+        """evcxr forwards printed text from another thread, at times only after it has declared the cell done."""
+        assert isinstance(client.kc, AsyncKernelClient)
+        with suppress(Empty):
+            while True:
+                message = await client.kc.get_iopub_msg(timeout=0.5)
+                if message["msg_type"] == "stream":
+                    cell.outputs.append(nbformat.v4.output_from_msg(message))
+
+    client.on_cell_executed = collect_late_text
+    client.execute()
 
 
 def fault(cell: Any) -> str | None:
