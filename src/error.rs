@@ -11,6 +11,8 @@ pub type Result<T> = std::result::Result<T, Error>;
 pub enum ErrorKind {
     /// Data or a setting that cannot be used.
     Input,
+    /// Options that cannot go together.
+    Usage,
     /// More data or work than a stated limit allows.
     TooLarge,
     /// A linear system whose solution would be rounding noise.

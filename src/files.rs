@@ -1,42 +1,120 @@
 //! Files that are written whole or not at all.
 
-use std::io::{BufWriter, Write};
-use std::path::Path;
+use std::collections::BTreeSet;
+use std::fs::File;
+use std::io::{BufWriter, Read, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use tempfile::NamedTempFile;
 
 use crate::error::{Result, Within, ensure};
 
-/// Writes `path` through a temporary file beside it, which replaces it only once `fill` has
-/// succeeded. Missing folders are created. A device or a pipe is written directly.
-pub fn write_with(path: &Path, fill: &mut dyn FnMut(&mut dyn Write) -> Result<()>) -> Result<()> {
-    let place = format!("cannot write {}", path.display());
+/// The temporary files of writes that are under way.
+static DRAFTS: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+
+fn drafts() -> MutexGuard<'static, BTreeSet<PathBuf>> {
+    DRAFTS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Removes the temporary file of every write that is under way, and lets no other start or end until `exit` has
+/// returned. It is for a program that has been told to stop.
+pub fn abandon_writes(exit: impl FnOnce()) {
+    let drafts = drafts();
+    drafts.iter().for_each(|draft| drop(std::fs::remove_file(draft)));
+    exit();
+}
+
+/// A finished temporary file, and the file that it is to replace.
+struct Draft {
+    file: NamedTempFile,
+    path: PathBuf,
+    _listing: Listing,
+}
+
+struct Listing(PathBuf);
+
+impl Drop for Listing {
+    fn drop(&mut self) {
+        drafts().remove(&self.0);
+    }
+}
+
+/// Names the file in an error of writing, and leaves the caller's other errors as they are.
+struct Named<'a>(&'a File, &'a str);
+
+impl Write for Named<'_> {
+    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+        self.0.write(bytes).map_err(|error| std::io::Error::new(error.kind(), format!("{}: {error}", self.1)))
+    }
+
+    fn flush(&mut self) -> std::io::Result<()> {
+        Ok(())
+    }
+}
+
+type Fill<'a> = dyn FnMut(&mut dyn Write) -> Result<()> + 'a;
+
+fn cannot_write(path: &Path) -> String {
+    format!("cannot write {}", path.display())
+}
+
+/// `None` for a device or a pipe, which is written directly.
+fn draft(path: &Path, fill: &mut Fill<'_>) -> Result<Option<Draft>> {
+    let place = cannot_write(path);
+    let mut fill = |file: &File| {
+        let mut writer = BufWriter::new(Named(file, &place));
+        fill(&mut writer).and_then(|()| Ok(writer.flush()?))
+    };
     ensure!(Io: !path.is_dir(), "{place}: it is a folder; name a file");
     if path.exists() && !path.is_file() {
-        return fill(&mut std::fs::File::create(path).within(&place)?);
+        return fill(&File::create(path).within(&place)?).map(|()| None);
     }
     // Replacing a link would leave the file that it names out of date.
     let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     std::fs::create_dir_all(folder).within(&place)?;
+    let mut listed = drafts();
     // Made by `File`, it gets the usual permissions and not a temporary file's private ones.
-    let draft = tempfile::Builder::new()
-        .prefix(".rbfront-")
-        .make_in(folder, |name| std::fs::File::create_new(name))
-        .within(&place)?;
-    if let Ok(earlier) = path.metadata() {
-        draft.as_file().set_permissions(earlier.permissions()).within(&place)?;
+    let file =
+        tempfile::Builder::new().prefix(".rbfront-").make_in(folder, |name| File::create_new(name)).within(&place)?;
+    listed.insert(file.path().into());
+    drop(listed);
+    let draft = Draft { _listing: Listing(file.path().into()), file, path };
+    if let Ok(earlier) = draft.path.metadata() {
+        draft.file.as_file().set_permissions(earlier.permissions()).within(&place)?;
     }
-    let mut writer = BufWriter::new(draft.as_file());
-    fill(&mut writer)?;
-    writer.flush().within(&place)?;
-    drop(writer);
-    draft.as_file().sync_all().within(&place)?;
-    draft.persist(&path).map_err(|failure| failure.error).within(&place)?;
-    Ok(())
+    fill(draft.file.as_file())?;
+    draft.file.as_file().sync_all().within(&place)?;
+    Ok(Some(draft))
+}
+
+fn replace(finished: Vec<Draft>) -> Result<()> {
+    let (files, _listings): (Vec<_>, Vec<_>) =
+        finished.into_iter().map(|draft| ((draft.file, draft.path), draft._listing)).unzip();
+    // While this is held, a signal cannot part files that belong together.
+    let _all_or_none = drafts();
+    files.into_iter().try_for_each(|(file, path)| {
+        file.persist(&path).map(drop).map_err(|failure| failure.error).within(cannot_write(&path))
+    })
+}
+
+/// Writes `path` through a temporary file beside it, which replaces it only once `fill` has
+/// succeeded. Missing folders are created. A device or a pipe is written directly.
+pub fn write_with(path: &Path, fill: &mut dyn FnMut(&mut dyn Write) -> Result<()>) -> Result<()> {
+    replace(draft(path, fill)?.into_iter().collect())
 }
 
 /// Writes text to `path`, whole or not at all.
 pub fn write(path: &Path, text: &str) -> Result<()> {
-    write_with(path, &mut |out| out.write_all(text.as_bytes()).within(format!("cannot write {}", path.display())))
+    write_with(path, &mut |out| Ok(out.write_all(text.as_bytes())?))
+}
+
+/// Writes files that belong together. None is replaced until all have been written.
+pub fn write_all(files: &[(PathBuf, String)]) -> Result<()> {
+    let each =
+        files.iter().filter_map(|(path, text)| draft(path, &mut |out| Ok(out.write_all(text.as_bytes())?)).transpose());
+    replace(each.collect::<Result<_>>()?)
 }
 
 /// Refuses an output that is one of the inputs, under any name.
@@ -49,4 +127,24 @@ pub fn keep_apart(output: &Path, inputs: &[&Path]) -> Result<()> {
         );
     }
     Ok(())
+}
+
+/// The letters and digits of some text as the stem of a file's name, or `fallback` if it has none.
+pub fn plain_stem(text: &str, fallback: &str) -> String {
+    let words = text.split(|letter: char| !letter.is_alphanumeric() && letter != '_').filter(|word| !word.is_empty());
+    let stem = words.collect::<Vec<_>>().join("-");
+    // File systems count bytes, and allow 255.
+    let stem = &stem[..stem.floor_char_boundary(120)];
+    if stem.is_empty() { fallback } else { stem.trim_end_matches('-') }.into()
+}
+
+/// A whole file of UTF-8, or of UTF-16 with its mark. One past the limit is refused without being read.
+pub(crate) fn read_text(path: &Path, kind: &str, megabytes: u64) -> Result<String> {
+    let (file, mut bytes, most) = (File::open(path).within("cannot read it")?, Vec::new(), megabytes << 20);
+    let too_large = file.metadata()?.len() > most
+        || file.take(most + 1).read_to_end(&mut bytes).within("cannot read it")? as u64 > most;
+    ensure!(TooLarge: !too_large, "{kind} may have at most {megabytes} MB");
+    let (text, _, damaged) = encoding_rs::UTF_8.decode(&bytes);
+    ensure!(!damaged, "it is not UTF-8, as {kind} must be");
+    Ok(text.into_owned())
 }

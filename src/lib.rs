@@ -35,6 +35,8 @@ pub mod model;
 
 pub mod learn;
 
+pub mod compare;
+
 pub mod papers;
 
 pub mod plot;
@@ -48,6 +50,7 @@ pub mod prelude;
 /// The manual's Rust is compiled and run with the tests.
 #[cfg(doctest)]
 #[doc = include_str!("../docs/fitting.md")]
+#[doc = include_str!("../docs/studies.md")]
 struct Manual;
 
 pub use error::{Error, ErrorKind, Result};

@@ -1,7 +1,8 @@
 //! The names for everyday use. None of them clashes with linfa's prelude or polars'.
 
-pub use crate::data::{Builtin, Examples, Partition, Roles, Samples, Table, Values};
-pub use crate::learn::{AutoFit, Fitted, Method};
+pub use crate::compare::{Baseline, Comparison, Metric, Ranking, Study};
+pub use crate::data::{Builtin, Examples, Partition, Roles, Samples, Standardiser, Table, Values};
+pub use crate::learn::{AutoFit, Fitted, Learner, Method, Predictor};
 pub use crate::model::{Extras, Model, Scores};
 pub use crate::network::{Errors, Hessian, Network, Smoothness};
 pub use crate::numeric::stats::{geometric_grid, linear_grid};

@@ -40,6 +40,12 @@ pub fn percent(share: f64) -> String {
     format!("{:.1}%", 100.0 * share)
 }
 
+/// A p-value to two digits, or as many more as show on which side of 0.05 it lies.
+pub fn p_value(p: f64) -> String {
+    let shown = (2..17).map(|digits| significant(p, digits));
+    shown.into_iter().find(|text| text.parse().is_ok_and(|shown: f64| (shown < 0.05) == (p < 0.05))).unwrap_or_default()
+}
+
 /// A count with its noun: "1 unit", "7 units".
 pub fn count(amount: usize, noun: &str) -> String {
     format!("{amount} {noun}{}", if amount == 1 { "" } else { "s" })

@@ -1,10 +1,11 @@
 //! The public tables that ship with the crate. `data/README.md` says where each comes from.
 
-use super::{Examples, Reader, Samples, Table, proben1};
+use super::{Examples, Reader, Roles, Samples, Table, proben1};
 use crate::error::Result;
 
 /// A built-in table. Its last column is the target.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Builtin {
     /// 699 breast tumours, benign or malignant, from nine cell measurements.
     Cancer,
@@ -50,8 +51,13 @@ impl Builtin {
 
     /// The table with its last column as the target.
     pub fn samples(self) -> Result<Samples> {
+        self.with_roles(Roles::new())
+    }
+
+    pub(crate) fn with_roles(self, roles: Roles) -> Result<Samples> {
         let table = self.table()?;
-        Ok(Samples { source: self.name().into(), ..Samples::from_table(&table, &table.names().len().to_string())? })
+        let roles = if roles.targets.is_empty() { roles.target(&table.names().len().to_string()) } else { roles };
+        Ok(Samples { source: self.name().into(), credit: Some(self.credit()), ..roles.apply(&table)? })
     }
 
     /// The table in Proben1's manner: numbers scaled to [0, 1], one column per category and class,

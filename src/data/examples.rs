@@ -1,6 +1,6 @@
 //! Inputs and targets as numbers, checked once.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use rand::seq::SliceRandom;
 
@@ -121,10 +121,15 @@ pub struct Partition {
     pub test: Examples,
 }
 
-/// The first of each set of equal rows.
-pub fn distinct_rows(x: &Matrix) -> Vec<usize> {
-    let mut seen = HashSet::new();
+/// For each row, the first row that equals it.
+pub fn first_equal_rows(x: &Matrix) -> Vec<usize> {
+    let mut firsts = HashMap::new();
     // Adding zero turns −0 into 0.
     let bits = |row| x.row(row).iter().map(|value| (value + 0.0).to_bits()).collect::<Vec<_>>();
-    (0..x.rows()).filter(|&row| seen.insert(bits(row))).collect()
+    (0..x.rows()).map(|row| *firsts.entry(bits(row)).or_insert(row)).collect()
+}
+
+/// The first of each set of equal rows.
+pub fn distinct_rows(x: &Matrix) -> Vec<usize> {
+    first_equal_rows(x).into_iter().enumerate().filter(|(row, first)| row == first).map(|(row, _)| row).collect()
 }

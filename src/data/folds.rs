@@ -15,7 +15,7 @@ use crate::numeric::{generator, stats};
 pub struct Blocks {
     pub blocks: Vec<Vec<usize>>,
     /// The number of settings, if the table is a few of them repeated and their rows are kept apart.
-    pub repeated_settings: Option<usize>,
+    repeated_settings: Option<usize>,
 }
 
 fn compare(fields: &[Field], a: usize, b: usize) -> Ordering {
@@ -104,6 +104,15 @@ impl Samples {
 }
 
 impl Blocks {
+    pub fn note(&self) -> Option<String> {
+        self.repeated_settings.map(|settings| {
+            format!(
+                "The table is {settings} settings, each repeated. The repeats are spread over the folds, so the error holds \
+                 for those settings only."
+            )
+        })
+    }
+
     /// Gives each block to the part that is furthest below its share.
     pub fn deal(&self, shares: &[f64]) -> Vec<Vec<usize>> {
         let mut parts = vec![Vec::new(); shares.len()];

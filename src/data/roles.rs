@@ -23,7 +23,7 @@ const MAX_CLASSES: usize = 200;
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct Roles {
-    targets: Vec<String>,
+    pub(super) targets: Vec<String>,
     ignored: Vec<String>,
     group: Option<String>,
     classify: bool,
@@ -68,6 +68,7 @@ impl Roles {
     }
 
     fn read_file(&self, path: &Path) -> Result<Samples> {
+        let _shown = crate::Progress::of_notebook("Reading");
         let mut reader = Reader::open(path)?;
         let sheet = reader.whole()?;
         let mut samples = match reader.proben1 {
@@ -83,6 +84,7 @@ impl Roles {
             }
         };
         samples.source = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        samples.path = Some(path.into());
         Ok(samples)
     }
 
@@ -147,6 +149,8 @@ impl Roles {
         let groups = group.map(|column| Content::categories(&sheet, column, &conventions));
         Ok(Samples {
             source: String::new(),
+            path: None,
+            credit: None,
             inputs,
             idle,
             targets: judged,

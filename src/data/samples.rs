@@ -1,6 +1,6 @@
 //! A table whose columns have roles and types.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::field::{Content, Field};
 use super::sheet::Place;
@@ -21,6 +21,9 @@ use crate::error::{Result, ensure};
 pub struct Samples {
     /// The name of the file or built-in table; empty if there is none.
     pub(crate) source: String,
+    pub(crate) path: Option<PathBuf>,
+    /// Who collected a built-in table.
+    pub(crate) credit: Option<&'static str>,
     pub(crate) inputs: Vec<Field>,
     /// Numbers, or one field of classes. No cell is missing.
     pub(crate) targets: Vec<Field>,
@@ -118,6 +121,8 @@ impl Samples {
     pub(crate) fn select(&self, rows: &[usize]) -> Self {
         Self {
             source: self.source.clone(),
+            path: self.path.clone(),
+            credit: self.credit,
             inputs: self.inputs.iter().map(|input| input.select(rows)).collect(),
             targets: self.targets.iter().map(|target| target.select(rows)).collect(),
             idle: self.idle.iter().map(|field| field.select(rows)).collect(),

@@ -6,6 +6,7 @@ use crate::error::Result;
 use crate::network::Network;
 use crate::numeric::{Matrix, RidgeSweep, stats};
 
+#[derive(Debug)]
 pub struct Mean;
 
 impl Family for Mean {
@@ -15,11 +16,12 @@ impl Family for Mean {
 
     fn ladder(&self, train: Examples, _: Limits) -> Result<Ladder> {
         // Standardised targets have a mean of zero.
-        single(Network::new(train.x().columns(), Vec::new(), Matrix::zeros(0, train.y().columns()))?)
+        single(Network::zero(&train))
     }
 }
 
 /// Least squares, with the ridge that leave-one-out finds best: next to none, unless rows are few.
+#[derive(Debug)]
 pub struct Line;
 
 impl Family for Line {
@@ -42,7 +44,7 @@ impl Family for Line {
         let lambda = lambdas[stats::least(errors).unwrap_or(0)];
         let weights =
             Matrix::from_columns(&sweeps.iter().map(|sweep| sweep.weights(lambda)).collect::<Result<Vec<_>>>()?)?;
-        let flat = Network::new(inputs, Vec::new(), Matrix::zeros(0, y.columns()))?;
+        let flat = Network::zero(&train);
         let intercept = weights.row(inputs).iter().map(|weight| weight * LARGE).collect();
         single(flat.with_linear(weights.select_rows(&(0..inputs).collect::<Vec<_>>()))?.with_intercept(intercept)?)
     }

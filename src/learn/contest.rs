@@ -15,7 +15,7 @@ use crate::text::count;
 const FOLDS: usize = 5;
 
 /// Above this many rows one fold is steady enough, and five would cost too much.
-const ONE_FOLD_ABOVE: usize = 2000;
+pub const ONE_FOLD_ABOVE: usize = 2000;
 
 /// The search trains on, and holds out, at most this many rows. The final weights then learn from all.
 pub const SEARCH_ROWS: usize = 12_000;
@@ -132,9 +132,6 @@ impl<'a> Contest<'a> {
             .collect::<Result<Vec<_>>>()?;
         let encoders: Vec<Vec<Encoder>> =
             lanes.iter().map(|lanes| lanes.iter().map(|lane| lane.encoder.clone()).collect()).collect();
-        let repeats = blocks.repeated_settings.map(|settings| {
-            format!("The table is {settings} settings, each repeated. The repeats are spread over the folds, so the error holds for those settings only.")
-        });
         let part_ends = (1..=count).map(|parts| kept[..parts].iter().map(|part| part.len()).sum()).collect();
         let held_out = kept.concat();
         Ok(Self {
@@ -146,7 +143,7 @@ impl<'a> Contest<'a> {
                 part_ends,
                 folds: folds.len(),
                 order: splits[folds.len()].0.clone(),
-                notes: repeats.into_iter().collect(),
+                notes: blocks.note().into_iter().collect(),
             },
             samples,
             lanes,
@@ -194,7 +191,7 @@ impl<'a> Contest<'a> {
         progress: &Progress,
     ) -> Result<()> {
         let lanes = &self.lanes[encoder as usize];
-        let stage = progress.stage(&format!("Fitting: {}", family.name()), 0);
+        let stage = progress.stage(&format!("Fitting: {}, by units", family.name()), 0);
         // The lane of all rows is the longest, so it starts first.
         let mut ladders: Vec<(Ladder, Option<Network>)> =
             in_order(lanes.par_iter().rev().map(|lane| Ok((family.ladder(lane.train.clone(), limits)?, None))))?;

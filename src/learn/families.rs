@@ -17,8 +17,24 @@ pub struct Limits {
     pub seed: u64,
 }
 
-pub trait Family: Send + Sync {
+/// What a family searches, in words, and who makes the choice.
+pub enum Tuned {
+    /// Held-out rows choose a step of its ladder.
+    OnFolds(&'static str),
+    /// Its ladder has one step.
+    ByItself(&'static str),
+}
+
+pub trait Family: Send + Sync + std::fmt::Debug {
     fn name(&self) -> &'static str;
+
+    fn tuned(&self) -> Tuned {
+        Tuned::OnFolds("the sizes 1, 2, 3, 4, 6, 8, …")
+    }
+
+    fn takes_several_outputs(&self) -> bool {
+        true
+    }
 
     /// The examples are standardised and in random order.
     fn ladder(&self, train: Examples, limits: Limits) -> Result<Ladder>;
@@ -51,6 +67,7 @@ const MOST_GROWN: usize = 256;
 const MOST_THINNED: usize = 512;
 
 /// Best on noisy or rough tables.
+#[derive(Debug)]
 pub struct Grown;
 
 impl Family for Grown {
@@ -75,6 +92,7 @@ impl Family for Grown {
 }
 
 /// Best on smooth tables with little noise.
+#[derive(Debug)]
 pub struct Thinned;
 
 impl Family for Thinned {

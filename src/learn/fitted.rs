@@ -36,7 +36,9 @@ impl Fitted {
         one_algorithm: bool,
         seed: u64,
         deadline: Deadline,
+        progress: &crate::Progress,
     ) -> Result<Self> {
+        progress.begin("Fitting: the final model");
         let first = if one_algorithm { BASELINES } else { 0 };
         let chosen = choose(&outcome, first, &|_| true);
         let (entry, predictions) = (&outcome.entries[chosen], unflattered_predictions(&outcome, first));

@@ -7,6 +7,8 @@ mod contest;
 mod distil;
 mod families;
 mod fitted;
+mod ladders;
+mod learner;
 mod method;
 
 use std::sync::Arc;
@@ -14,13 +16,17 @@ use std::time::Instant;
 
 pub use self::adapter::{LinfaLearner, LinfaModel, LinfaTargets};
 use self::contest::Contest;
+pub(crate) use self::contest::{ONE_FOLD_ABOVE, SEARCH_ROWS};
 use self::families::{Family, Grown, Limits, Thinned};
 pub use self::fitted::Fitted;
+pub use self::learner::{Learner, Predictor};
+pub(crate) use self::learner::{OnFeatures, Outputs};
 pub use self::method::Method;
 use crate::Progress;
 use crate::data::{Logarithms, Samples};
 use crate::error::{Result, positive};
 use crate::progress::Deadline;
+use crate::train::NormKind;
 
 /// Finds the smallest network that generalises, with no tuning.
 ///
@@ -37,12 +43,13 @@ use crate::progress::Deadline;
 /// assert!(fitted.held_out().error() < fitted.line().error());
 /// # Ok::<(), rbfront::Error>(())
 /// ```
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct AutoFit {
     method: Method,
     /// Takes the place of `method`.
     settings: Option<Arc<dyn Family>>,
     max_units: Option<usize>,
+    norm: NormKind,
     time_limit: Option<f64>,
     seed: u64,
     progress: Progress,
@@ -62,6 +69,11 @@ impl AutoFit {
     /// Caps the size. Three-step and gradient learning take it as their size.
     pub fn max_units(self, units: usize) -> Self {
         Self { max_units: Some(units), ..self }
+    }
+
+    /// The kind of norm of [`Method::ThreeStep`], [`Method::Gradient`] and [`Method::Growth`]: spherical by default.
+    pub fn norm(self, norm: NormKind) -> Self {
+        Self { norm, ..self }
     }
 
     /// Ends the search near this many seconds, with the best model so far. The result then depends on the
@@ -84,6 +96,7 @@ impl AutoFit {
     pub fn fit(&self, samples: &Samples) -> Result<Fitted> {
         let start = Instant::now();
         self.time_limit.map_or(Ok(()), |seconds| positive("the time limit", seconds))?;
+        let progress = self.progress.or_notebook("Fitting");
         let samples = samples.without_lone_targets()?;
         let mut contest = Contest::new(&samples, self.seed)?;
         let limits = |share: f64| Limits {
@@ -92,37 +105,29 @@ impl AutoFit {
             seed: self.seed,
         };
         contest.enter_baselines(limits(1.0))?;
-        let asked_for = self.settings.clone().or_else(|| self.method.family(self.max_units));
+        let asked_for = self.family();
         match &asked_for {
             Some(family) => {
                 self.max_units.map_or(Ok(()), crate::error::check_units)?;
-                contest.enter(family.as_ref(), Logarithms::Skewed, limits(0.9), &self.progress)?;
+                contest.enter(family.as_ref(), Logarithms::Skewed, limits(0.9), &progress)?;
             }
             None => {
-                contest.enter(&Grown, Logarithms::Skewed, limits(0.7), &self.progress)?;
+                contest.enter(&Grown, Logarithms::Skewed, limits(0.7), &progress)?;
                 if self.max_units != Some(0) && contest.is_promising(&Thinned, limits(0.9)) {
-                    contest.enter(&Thinned, Logarithms::Skewed, limits(0.9), &self.progress)?;
+                    contest.enter(&Thinned, Logarithms::Skewed, limits(0.9), &progress)?;
                     // Smooth tables often come from products and powers, which logarithms make far simpler.
                     if contest.has_positive_inputs() {
-                        contest.enter(&Thinned, Logarithms::Positive, limits(0.9), &self.progress)?;
+                        contest.enter(&Thinned, Logarithms::Positive, limits(0.9), &progress)?;
                     }
                 }
             }
         }
         let outcome = contest.finish();
-        Fitted::new(samples, outcome, asked_for.is_some(), self.seed, limits(1.0).deadline)
+        Fitted::new(samples, outcome, asked_for.is_some(), self.seed, limits(1.0).deadline, &progress)
     }
-}
 
-impl std::fmt::Debug for AutoFit {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let method = self.settings.as_ref().map_or(self.method.name(), |family| family.name());
-        let mut shown = f.debug_struct("AutoFit");
-        shown
-            .field("method", &method)
-            .field("max_units", &self.max_units)
-            .field("time_limit", &self.time_limit)
-            .field("seed", &self.seed)
-            .finish()
+    /// The one algorithm that was asked for, if any.
+    fn family(&self) -> Option<Arc<dyn Family>> {
+        self.settings.clone().or_else(|| self.method.family(self.max_units, self.norm))
     }
 }

@@ -6,44 +6,11 @@ use std::path::Path;
 use rayon::prelude::*;
 
 use super::{Extras, Model};
-use crate::data::{Conventions, Decimal, Raw, Reader, Sheet, Values};
+use crate::data::{Conventions, CsvLine, Decimal, Raw, Reader, Sheet, Values};
 use crate::error::{Result, Within, ensure};
-use crate::text::push_exact;
 
 /// Rows that one thread predicts and writes at a time.
 const BLOCK: usize = 2048;
-
-/// CSV as we write it: UTF-8, commas, decimal points, and floats that read back exactly.
-#[derive(Default)]
-pub struct CsvLine {
-    pub text: String,
-}
-
-impl CsvLine {
-    pub fn number(&mut self, number: f64) {
-        push_exact(&mut self.text, number);
-        self.text.push(',');
-    }
-
-    /// A cell that a spreadsheet would run as a formula gets an apostrophe before it. A number never does.
-    pub fn cell(&mut self, cell: &str) {
-        let formula = cell.starts_with(['=', '+', '-', '@', '\t', '\r']) && Decimal::Point.parse(cell).is_none();
-        let quoted = cell.bytes().any(|byte| matches!(byte, b',' | b'"' | b'\n' | b'\r' | b';' | b'\t'));
-        self.text.extend(quoted.then_some('"').into_iter().chain(formula.then_some('\'')));
-        if quoted {
-            self.text.push_str(&cell.replace('"', "\"\""));
-            self.text.push('"');
-        } else {
-            self.text.push_str(cell);
-        }
-        self.text.push(',');
-    }
-
-    pub fn end(&mut self) {
-        self.text.pop();
-        self.text.push('\n');
-    }
-}
 
 impl Model {
     /// Writes the rows of a file as CSV, each followed by its predictions, and returns how many there were and
@@ -59,7 +26,7 @@ impl Model {
             let (next, blocks) = rayon::join(
                 || reader.chunk(),
                 || {
-                    let fields = self.fields_of(&sheet, &conventions)?;
+                    let fields = self.encoder.fields_of(&sheet, &conventions)?;
                     let block = |rows: &[usize]| {
                         let answers =
                             self.answer(&fields.iter().map(|field| field.select(rows)).collect::<Vec<_>>(), extras)?;
@@ -80,7 +47,7 @@ impl Model {
     }
 
     fn header(&self, sheet: &Sheet, conventions: &Conventions, extras: Extras) -> Result<String> {
-        let added = self.answer(&self.fields_of(&sheet.select(&[]), conventions)?, extras)?;
+        let added = self.answer(&self.encoder.fields_of(&sheet.select(&[]), conventions)?, extras)?;
         let mut line = CsvLine::default();
         sheet.names.iter().for_each(|name| line.cell(name));
         for (name, _) in &added {
@@ -115,14 +82,8 @@ fn lines(sheet: &Sheet, conventions: &Conventions, rows: &[usize], answers: &[(S
             }
         }
         for (_, values) in answers {
-            match values {
-                Values::Numbers(numbers) => line.number(numbers[index]),
-                Values::Text(texts) => line.cell(&texts[index]),
-                Values::Flags(flags) => {
-                    extrapolated += usize::from(flags[index]);
-                    line.cell(if flags[index] { "true" } else { "false" });
-                }
-            }
+            line.value(values, index);
+            extrapolated += usize::from(matches!(values, Values::Flags(flags) if flags[index]));
         }
         line.end();
     }

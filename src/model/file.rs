@@ -1,6 +1,5 @@
 //! The model file. `docs/formats.md` describes it, and `tests/models` keeps a file of each version.
 
-use std::io::Read;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -12,7 +11,7 @@ use crate::network::Network;
 use crate::numeric::{Gaussian, Matrix, Norm};
 
 const FORMAT_VERSION: u64 = 1;
-const MAX_BYTES: u64 = 1 << 28;
+const MAX_MEGABYTES: u64 = 256;
 
 #[derive(Deserialize)]
 struct Version {
@@ -59,7 +58,8 @@ impl Model {
 
     /// Reads a model of this or any earlier format version.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        read(path.as_ref()).within(path.as_ref().display())
+        let text = crate::files::read_text(path.as_ref(), "a model file", MAX_MEGABYTES);
+        text.and_then(|text| Self::from_json(&text)).within(path.as_ref().display())
     }
 
     /// The text of the model file.
@@ -101,14 +101,6 @@ impl Model {
         ensure!(version > 0, "there has never been a format version 0");
         serde_json::from_str::<Stored>(text).map_err(damaged)?.into_model().within("the model is damaged")
     }
-}
-
-fn read(path: &Path) -> Result<Model> {
-    let (file, mut bytes) = (std::fs::File::open(path).within("cannot read it")?, Vec::new());
-    let too_large = file.metadata()?.len() > MAX_BYTES
-        || file.take(MAX_BYTES + 1).read_to_end(&mut bytes).within("cannot read it")? as u64 > MAX_BYTES;
-    ensure!(TooLarge: !too_large, "a model file may have at most 256 MB");
-    Model::from_json(&encoding_rs::UTF_8.decode(&bytes).0)
 }
 
 impl Stored {

@@ -2,11 +2,9 @@
 
 use super::Model;
 use super::coverage::widened;
-use crate::data::{Coding, Content, Conventions, Field, Samples, Sheet, Table, Target, Values, find_name};
-use crate::error::{Result, ensure, invalid};
-use crate::network::winner;
+use crate::data::{Coding, Content, Conventions, Field, Samples, Sheet, Table, Target, Values};
+use crate::error::{Result, ensure};
 use crate::numeric::Matrix;
-use crate::text::list;
 
 /// What to give beside the predictions. By default, nothing.
 #[derive(Clone, Copy, Debug, Default)]
@@ -42,7 +40,7 @@ impl Model {
     /// The same, with intervals or gradients.
     pub fn predict_with(&self, table: &Table, extras: Extras) -> Result<Table> {
         let sheet = Sheet::of_table(table, 0);
-        Table::new(self.answer(&self.fields_of(&sheet, &Conventions::of(&sheet))?, extras)?)
+        Table::new(self.answer(&self.encoder.fields_of(&sheet, &Conventions::of(&sheet))?, extras)?)
     }
 
     /// The targets, or the class scores, for one row of inputs in the order of
@@ -76,34 +74,10 @@ impl Model {
         }
     }
 
-    /// The place of each input among `names`.
-    fn locate(&self, names: &[String]) -> Result<Vec<usize>> {
-        let places =
-            self.encoder.inputs.iter().map(|input| find_name(names, &input.name)).collect::<Result<Vec<_>>>()?;
-        places.iter().copied().collect::<Option<_>>().ok_or_else(|| {
-            let absent = self.encoder.inputs.iter().zip(places).filter(|(_, place)| place.is_none());
-            let quoted = |name: &String| format!("{name:?}");
-            invalid!(
-                "the model needs the column {}, but there are only {}",
-                list(absent.map(|(input, _)| quoted(&input.name))),
-                list(names.iter().map(quoted))
-            )
-        })
-    }
-
-    pub(super) fn fields_of(&self, sheet: &Sheet, conventions: &Conventions) -> Result<Vec<Field>> {
-        let columns = self.encoder.inputs.iter().zip(self.locate(&sheet.names)?);
-        columns
-            .map(|(input, column)| {
-                Ok(Field { name: input.name.clone(), content: input.coding.read(sheet, column, conventions)? })
-            })
-            .collect()
-    }
-
     /// The model's inputs from samples, which may have left one out for being constant among their few rows.
     pub(super) fn fields_in(&self, samples: &Samples) -> Result<Vec<Field>> {
         let all: Vec<&Field> = samples.inputs.iter().chain(&samples.idle).collect();
-        let places = self.locate(&all.iter().map(|field| field.name.clone()).collect::<Vec<_>>())?;
+        let places = self.encoder.locate(&all.iter().map(|field| field.name.clone()).collect::<Vec<_>>())?;
         Ok(places.into_iter().map(|place| all[place].clone()).collect())
     }
 
@@ -124,10 +98,12 @@ impl Model {
         let outputs = self.encoder.decode(self.network.predict(&x)?);
         let (excess, extrapolated) = self.remoteness(fields, &x);
         let (mut columns, mut output_names) = (Vec::new(), Vec::new());
-        for (index, target) in self.encoder.targets.iter().enumerate() {
+        for (index, (target, predicted)) in
+            self.encoder.targets.iter().zip(self.encoder.predictions(&outputs)).enumerate()
+        {
+            columns.push(predicted);
             match target {
                 Target::Number { name, scale, .. } => {
-                    columns.push((format!("{name}_predicted"), Values::Numbers(outputs.column(index).to_vec())));
                     output_names.push(name.clone());
                     let Some(level) = extras.interval else { continue };
                     let inside = self.calibration[index].half_width(level);
@@ -141,9 +117,6 @@ impl Model {
                     }
                 }
                 Target::Classes { name, classes, .. } => {
-                    let class_of = |row| classes[winner(&outputs.row(row)).min(classes.len() - 1)].clone();
-                    columns
-                        .push((format!("{name}_predicted"), Values::Text((0..outputs.rows()).map(class_of).collect())));
                     output_names.extend(classes.iter().map(|class| format!("{name}_score_{class}")));
                     columns.extend(
                         output_names

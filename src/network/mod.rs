@@ -55,6 +55,18 @@ impl Network {
         Ok(Self { inputs, units, intercept: vec![0.0; weights.columns()], weights, linear: None })
     }
 
+    /// The network of no units that fits the shape of some examples.
+    pub(crate) fn zero(examples: &Examples) -> Self {
+        let (inputs, outputs) = (examples.x().columns(), examples.y().columns());
+        Self {
+            inputs,
+            units: Vec::new(),
+            weights: Matrix::zeros(0, outputs),
+            intercept: vec![0.0; outputs],
+            linear: None,
+        }
+    }
+
     /// Sets the intercept `b`: one number per output.
     pub fn with_intercept(self, intercept: Vec<f64>) -> Result<Self> {
         ensure!(
@@ -164,11 +176,9 @@ impl Network {
 
     /// The same function with each set of equal units as one.
     pub(crate) fn merged(mut self) -> Self {
-        let mut first_at = std::collections::HashMap::new();
-        for (index, unit) in self.units.iter().enumerate() {
-            let first =
-                *first_at.entry(unit.centre.iter().map(|value| value.to_bits()).collect::<Vec<_>>()).or_insert(index);
-            if first != index && self.units[first] == *unit {
+        let centres = Matrix::from_fn(self.units.len(), self.inputs, |unit, input| self.units[unit].centre[input]);
+        for (index, first) in crate::data::first_equal_rows(&centres).into_iter().enumerate() {
+            if first != index && self.units[first] == self.units[index] {
                 (0..self.weights.columns()).for_each(|output| {
                     self.weights[(first, output)] += std::mem::take(&mut self.weights[(index, output)])
                 });

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::io::Write;
 
+use crate::compare::{Comparison, Ranking};
 use crate::data::{DataFrame, Examples, Partition, Samples, Table};
 use crate::error::Result;
 use crate::learn::Fitted;
@@ -115,4 +116,4 @@ tabular!(
     Training,
     Grown
 );
-tabular!(Thinned, SizeCurve, Reproduction, Fitted, Model, Scores, Effect);
+tabular!(Thinned, SizeCurve, Reproduction, Fitted, Model, Scores, Effect, Ranking, Comparison);

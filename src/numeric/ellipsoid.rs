@@ -50,6 +50,7 @@ impl Ellipsoid {
 
     /// Solves the problem for one budget.
     pub fn solve(&self, design: &Matrix, targets: &[f64], budget: f64) -> Result<EllipsoidSolution> {
+        let _shown = crate::Progress::of_notebook("Cutting ellipsoids");
         check_system(design, &Matrix::from_column(targets))?;
         non_negative("a budget", budget)?;
         let size = design.columns();

@@ -93,8 +93,9 @@ impl Reproduce {
                 None => (table, table.name().to_owned(), table.examples()?.partition(self.seed)?),
             });
         }
-        let first = complexity::FirstPaper::run(self.seed, draws, &self.progress)?;
-        let second = units::SecondPaper::run(&tables, self.seed, runs, &self.progress)?;
+        let progress = self.progress.or_notebook("Reproducing");
+        let first = complexity::FirstPaper::run(self.seed, draws, &progress)?;
+        let second = units::SecondPaper::run(&tables, self.seed, runs, &progress)?;
         Ok(Reproduction {
             version: env!("CARGO_PKG_VERSION"),
             seed: self.seed,
@@ -109,7 +110,7 @@ impl Reproduce {
                 ))
             ),
             claims: claims::judge(&first, &second),
-            official: official::compare(&files, self.seed, runs, &self.progress)?,
+            official: official::compare(&files, self.seed, runs, &progress)?,
             prechelt: official::published()?,
             first,
             second,

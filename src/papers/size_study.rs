@@ -95,6 +95,7 @@ impl SizeStudy {
 
     /// Runs the study on all cores.
     pub fn run(&self, data: &Partition) -> Result<SizeCurve> {
+        let _shown = crate::Progress::of_notebook("Training at each size");
         self.run_counted(data, &crate::Progress::default().stage("", 0))
     }
 

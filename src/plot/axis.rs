@@ -17,11 +17,13 @@ pub struct AxisSettings {
     pub range: Option<(f64, f64)>,
     /// Names for the values 0, 1, 2, …, in place of numbers.
     pub names: Vec<String>,
+    /// Only the whole numbers from 1 to this get a label.
+    pub last_tick: Option<usize>,
 }
 
 impl AxisSettings {
     pub fn new(label: &str) -> Self {
-        Self { label: label.into(), log: false, range: None, names: Vec::new() }
+        Self { label: label.into(), log: false, range: None, names: Vec::new(), last_tick: None }
     }
 
     fn transform(&self, value: f64) -> f64 {
@@ -52,6 +54,9 @@ impl AxisSettings {
         let labelled = match (self.names.is_empty(), self.log) {
             (false, _) => {
                 self.names.iter().zip(0..).map(|(name, place)| (f64::from(place), shortened(name, 24))).collect()
+            }
+            _ if let Some(last) = self.last_tick => {
+                (1..=last).step_by(last.div_ceil(20)).map(|whole| (whole as f64, whole.to_string())).collect()
             }
             (true, true) if high - low > 0.7 => log_ticks(low, high, ticks),
             (true, true) => linear_ticks(10f64.powf(low), 10f64.powf(high), ticks),
@@ -97,7 +102,7 @@ fn linear_ticks(low: f64, high: f64, count: usize) -> Vec<(f64, String)> {
 
 fn log_ticks(low: f64, high: f64, count: usize) -> Vec<(f64, String)> {
     let stride = ((high - low) / (count + 1) as f64).ceil() as i32;
-    let factors: &[f64] = if high - low < 3.0 { &[1.0, 2.0, 5.0] } else { &[1.0] };
+    let factors: &[f64] = if high - low < 0.5 * count as f64 { &[1.0, 2.0, 5.0] } else { &[1.0] };
     let powers = (low.floor() as i32..=high.ceil() as i32).filter(|power| power % stride == 0);
     let label = |factor: f64, power: i32| match (low, high) {
         (-4.5.., ..5.5) => text::significant(factor * 10f64.powi(power), 1),

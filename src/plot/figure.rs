@@ -33,6 +33,8 @@ pub(super) enum Mark {
     Line,
     Dashes,
     Points,
+    /// A point with its label beside it.
+    Named,
     /// A large ring that points something out.
     Ring,
     /// Points on stalks from zero.
@@ -132,6 +134,11 @@ impl Figure {
         self.add(format!("{label} (thinned to {MOST} of {})", x.len()).trim(), Mark::Points, &pick(x), &pick(y))
     }
 
+    /// Adds one point with its name beside it.
+    pub fn named_point(&self, name: &str, x: f64, y: f64) -> Self {
+        self.add(name, Mark::Named, &[x], &[y]).black()
+    }
+
     /// Adds points on stalks from zero.
     pub fn stems(&self, label: &str, x: &[f64], y: &[f64]) -> Self {
         self.add(label, Mark::Stems, x, y)
@@ -163,6 +170,13 @@ impl Figure {
     pub(super) fn rows(&self, names: &[String]) -> Self {
         let mut figure = self.clone();
         figure.y.names = names.iter().rev().cloned().collect();
+        figure
+    }
+
+    /// Labels only the whole numbers from 1 to `last` on the horizontal axis.
+    pub(super) fn whole_x_ticks(&self, last: usize) -> Self {
+        let mut figure = self.clone();
+        figure.x.last_tick = Some(last);
         figure
     }
 

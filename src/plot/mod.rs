@@ -1,8 +1,10 @@
 //! Figures as SVG. This is the only user of plotters.
 
 mod axis;
+mod compare;
 mod figure;
 pub(crate) mod fit;
+mod labels;
 mod legend;
 pub(crate) mod papers;
 mod render;

@@ -111,7 +111,28 @@ fn draw(figure: &Figure, x: &Axis, y: &Axis, canvas: &Canvas<'_>) -> Drawn {
 
     let pixel = |(x, y): Position| chart.backend_coord(&(x.clamp(0.0, 1.0), y.clamp(0.0, 1.0)));
     let (areas, others): (Vec<_>, Vec<_>) = figure.series.iter().partition(|series| series.mark == Mark::Area);
-    areas.into_iter().chain(others).try_for_each(|series| draw_series(canvas, series, x, y, &pixel))
+    areas.into_iter().chain(others).try_for_each(|series| draw_series(canvas, series, x, y, &pixel))?;
+    let named = figure.series.iter().filter(|series| series.mark == Mark::Named);
+    let named = named.map(|series| ((x.position(series.x[0]), y.position(series.y[0])), shortened(&series.label, 24)));
+    draw_names(canvas, &named.filter(|(position, _)| is_inside(position)).collect::<Vec<_>>(), &pixel)
+}
+
+fn is_inside((x, y): &Position) -> bool {
+    (0.0..=1.0).contains(x) && (0.0..=1.0).contains(y)
+}
+
+fn draw_names(canvas: &Canvas<'_>, named: &[(Position, String)], pixel: &dyn Fn(Position) -> Pixel) -> Drawn {
+    let unzoomed = |position| (f64::from(pixel(position).0) / ZOOM, f64::from(pixel(position).1) / ZOOM);
+    let points: Vec<_> = named.iter().map(|(position, name)| (unzoomed(*position), name.as_str())).collect();
+    let places = super::labels::place(&points, unzoomed((0.0, 1.0)), unzoomed((1.0, 0.0)));
+    points.into_iter().zip(places).try_for_each(|((point, name), place)| {
+        let (from, to) = ((px(point.0), px(point.1)), (px(place.0), px(place.1)));
+        if from.1 != to.1 {
+            canvas.draw(&PathElement::new([from, to], colour(Ink::Grey).stroke_width(px(0.8) as u32)))?;
+        }
+        let side = if to.0 > from.0 { HPos::Left } else { HPos::Right };
+        canvas.draw_text(name, &font(12.0).pos(Pos::new(side, VPos::Center)), to)
+    })
 }
 
 fn draw_series(canvas: &Canvas<'_>, series: &Series, x: &Axis, y: &Axis, pixel: &dyn Fn(Position) -> Pixel) -> Drawn {
@@ -120,7 +141,7 @@ fn draw_series(canvas: &Canvas<'_>, series: &Series, x: &Axis, y: &Axis, pixel: 
     if series.mark == Mark::Level {
         positions = vec![(0.0, positions[0].1), (1.0, positions[0].1)];
     }
-    let inside = positions.iter().copied().filter(|(x, y)| (0.0..=1.0).contains(x) && (0.0..=1.0).contains(y));
+    let inside = positions.iter().copied().filter(is_inside);
     let colour = colour(series.ink);
     match series.mark {
         Mark::Line | Mark::Dashes | Mark::Level => visible_runs(&positions)
@@ -130,7 +151,7 @@ fn draw_series(canvas: &Canvas<'_>, series: &Series, x: &Axis, y: &Axis, pixel: 
             let outline: Vec<Pixel> = positions.into_iter().filter(|(x, y)| !(x + y).is_nan()).map(pixel).collect();
             canvas.draw(&Polygon::new(outline, colour.mix(0.16).filled()))
         }
-        Mark::Points | Mark::Ring => {
+        Mark::Points | Mark::Named | Mark::Ring => {
             let radius = if positions.len() > 300 { 1.8 } else { 2.7 };
             inside.into_iter().try_for_each(|position| dot(canvas, series, pixel(position), radius))
         }

@@ -40,7 +40,7 @@ impl Grid {
         let header: Vec<String> = header.into_iter().map(|name| name.to_string()).collect();
         let rows: Vec<Vec<Cell>> = rows.into_iter().collect();
         let is_word =
-            |cell: &Cell| cell.text.starts_with(|first: char| !(first.is_ascii_digit() || "+-−–".contains(first)));
+            |cell: &Cell| cell.text.starts_with(|first: char| !(first.is_ascii_digit() || "+-−–<".contains(first)));
         let words =
             (0..header.len()).map(|column| rows.iter().filter_map(|row| row.get(column)).any(is_word)).collect();
         Self { header, words, rows }

@@ -1,8 +1,10 @@
 //! Results as tables, views and self-contained HTML pages. This is the only user of tera.
 
+mod compare;
 mod custom;
 mod fit;
 mod grid;
+mod latex;
 mod reproduction;
 mod tables;
 mod view;
@@ -19,13 +21,14 @@ pub use self::view::{Show, View};
 use crate::error::{Error, Result, invalid};
 
 /// tera escapes only templates whose names end in `.html`.
-const TEMPLATES: [(&str, &str); 7] = [
+const TEMPLATES: [(&str, &str); 8] = [
     ("page.html", include_str!("../../templates/page.html")),
     ("style.css", include_str!("../../templates/style.css")),
     ("grid.html", include_str!("../../templates/grid.html")),
     ("cell.html", include_str!("../../templates/cell.html")),
     ("report.html", include_str!("../../templates/report.html")),
     ("reproduction.html", include_str!("../../templates/reproduction.html")),
+    ("comparison.html", include_str!("../../templates/comparison.html")),
     ("fit.html", include_str!("../../templates/fit.html")),
 ];
 

@@ -50,9 +50,7 @@ impl Reproduction {
     /// Writes the page, and every number on it as JSON beside it. Returns the JSON's path.
     pub fn save(&self, page: impl AsRef<Path>) -> Result<PathBuf> {
         let (page, numbers) = (page.as_ref(), Self::json_path(page.as_ref())?);
-        let (html, json) = (self.html()?, self.json()?);
-        crate::files::write(page, &html)?;
-        crate::files::write(&numbers, &json)?;
+        crate::files::write_all(&[(numbers.clone(), self.json()?), (page.into(), self.html()?)])?;
         Ok(numbers)
     }
 

@@ -18,6 +18,8 @@ pub struct View {
     pub figure: Option<Figure>,
     /// Its numbers.
     pub table: Option<Table>,
+    /// Whether every row of the table matters, so that none may be left out.
+    pub whole: bool,
 }
 
 /// Anything that can be shown.
@@ -41,7 +43,8 @@ impl View {
 
     /// Draws the figure, and cuts the table to at most `rows` rows.
     pub(crate) fn render(&self, rows: usize) -> Result<Rendered> {
-        let (grid, cut) = self.table.as_ref().map(|table| excerpt(table, rows)).unzip();
+        let (grid, cut) =
+            self.table.as_ref().map(|table| excerpt(table, if self.whole { usize::MAX } else { rows })).unzip();
         Ok(Rendered {
             text: self.text.clone(),
             svg: self.figure.as_ref().map(Figure::svg).transpose()?,

@@ -1,6 +1,7 @@
 //! What each result says about itself.
 
 use super::{Show, View};
+use crate::compare::{Comparison, Ranking};
 use crate::data::{Examples, Partition, Samples, Table};
 use crate::error::Result;
 use crate::learn::Fitted;
@@ -107,5 +108,7 @@ views! {
     Fitted => |fitted| View { text: fitted.summary(), ..View::default() }.figure(fitted.plot()).table(fitted.table()?);
     Model => |model| View::saying(format!("A model of {} with {} ({}).", list(model.target_names()), count(model.units(), "unit"), model.method())).table(model.table()?);
     Scores => |scores| View::saying(format!("On {}: {}.", count(scores.rows, "row"), scores.headline())).table(scores.table()?);
+    Ranking => |ranking| View { text: ranking.conclusion(), whole: true, ..View::default() }.figure(ranking.plot()).table(ranking.table()?);
+    Comparison => |comparison| View { text: comparison.conclusion(), ..comparison.ranking().view()? };
     Effect => |effect| View::default().figure(effect.plot());
 }

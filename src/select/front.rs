@@ -119,6 +119,7 @@ impl ParetoSearch {
 
     /// Traces the front on the training rows, and scores its candidates on the validation rows.
     pub fn train(&self, train: &Examples, validation: &Examples) -> Result<Front> {
+        let _shown = crate::Progress::of_notebook("Tracing the front");
         let targets = train.single_target("the Pareto search")?;
         train.check_like(validation)?;
         ensure!(self.power.is_finite(), "the power p must be finite");

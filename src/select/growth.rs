@@ -74,6 +74,7 @@ impl Growth {
 
     /// Grows on the training rows for as long as the validation rows gain.
     pub fn train(&self, train: &Examples, validation: &Examples) -> Result<Grown> {
+        let _shown = crate::Progress::of_notebook("Growing");
         check_units(self.max_units)?;
         let places = distinct_rows(train.x());
         let limit = self.max_units.min(places.len());

@@ -103,6 +103,7 @@ impl RidgeSearch {
 
     /// Chooses the width and λ, and fits the weights.
     pub fn train(&self, examples: &Examples) -> Result<RidgeFit> {
+        let _shown = crate::Progress::of_notebook("Tuning ridge regression");
         let (x, targets) = (examples.x(), examples.single_target("ridge regression")?);
         ensure!(!self.lambdas.is_empty(), "give at least one penalty λ");
         let centres = self.centres.place(x, self.seed)?;

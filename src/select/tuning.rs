@@ -69,6 +69,7 @@ impl RegularizationSearch {
     }
 
     fn search(&self, train: &Examples, validation: Option<&Examples>) -> Result<Tuning> {
+        let _shown = crate::Progress::of_notebook("Tuning the regularization network");
         let rows = train.rows() as f64;
         let gammas = self.gammas.clone().map_or_else(|| stats::geometric_grid(1e-9 / rows, 1e2 / rows, 23), Ok)?;
         ensure!(!gammas.is_empty(), "give at least one γ");

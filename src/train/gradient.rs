@@ -122,6 +122,7 @@ impl GradientLearning {
 
     /// Trains from a fresh start. To train without early stopping, pass the training rows twice.
     pub fn train(&self, train: &Examples, validation: &Examples) -> Result<Training> {
+        let _shown = crate::Progress::of_notebook("Gradient learning");
         let x = train.x();
         self.norm.check_size(self.units, x)?;
         let start = if self.rule == Rule::Adaptive {
@@ -137,6 +138,7 @@ impl GradientLearning {
 
     /// Trains a given network further.
     pub fn resume(&self, start: &Network, train: &Examples, validation: &Examples) -> Result<Training> {
+        let _shown = crate::Progress::of_notebook("Gradient learning");
         train.check_like(validation)?;
         let first = start.error_gradient(train)?.sse / train.rows() as f64;
         let mut network = start.clone();

@@ -19,6 +19,6 @@ pub(crate) use regularization::{MAX_CONDITION, condition_number, kernel_matrix};
 pub use regularization::{RegularizationFit, RegularizationNetwork};
 pub(crate) use screen::Screen;
 pub use start::NormKind;
-pub(crate) use start::{cluster_centres, rms_distance};
+pub(crate) use start::{cluster_centres, output_layer, rms_distance};
 pub use thinning::{Thinned, Thinning, ThinningStep};
 pub use three_step::ThreeStep;

@@ -51,6 +51,7 @@ impl RegularizationNetwork {
 
     /// Solves the system.
     pub fn train(&self, examples: &Examples) -> Result<RegularizationFit> {
+        let _shown = crate::Progress::of_notebook("Solving the regularization network");
         non_negative("γ", self.gamma)?;
         let (x, y) = (examples.x(), examples.y());
         let system = kernel_matrix(x, self.width)?;

@@ -13,9 +13,11 @@ use crate::numeric::{Cholesky, Gaussian, Matrix, Norm, generator, least_squares,
 const CLUSTERED_ROWS: usize = 10_000;
 
 /// Which kind of [`Norm`] the units get.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum NormKind {
     /// Round units.
+    #[default]
     Spherical,
     /// One factor per unit and input.
     Diagonal,

@@ -53,6 +53,7 @@ impl Thinning {
 
     /// Chooses the centres.
     pub fn train(&self, examples: &Examples) -> Result<Thinned> {
+        let _shown = crate::Progress::of_notebook("Thinning");
         positive("γ", self.gamma)?;
         check_units(self.max_units)?;
         let (x, y, rows) = (examples.x(), examples.y(), examples.rows());

@@ -60,6 +60,7 @@ impl ThreeStep {
 
     /// Runs the three steps.
     pub fn train(&self, examples: &Examples) -> Result<Network> {
+        let _shown = crate::Progress::of_notebook("Three-step learning");
         positive("the overlap", self.overlap)?;
         let x = examples.x();
         self.norm.check_size(self.units, x)?;

@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod common;
+mod compare_command;
 mod contract;
 mod figures;
 mod fit_command;
@@ -12,3 +13,5 @@ mod reading;
 mod report_command;
 mod selection;
 mod showing;
+mod statistics;
+mod studies;

@@ -6,6 +6,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use rbfront::prelude::*;
 use rbfront::{Error, ErrorKind, files};
 
+use crate::columns::Columns;
 use crate::terminal;
 
 /// Find the smallest network that generalises, and write it with a page of evidence
@@ -33,32 +34,9 @@ pub struct Arguments {
     out: Option<PathBuf>,
 }
 
-/// The roles of a table's columns.
-#[derive(clap::Args)]
-pub struct Columns {
-    /// The column to predict, by name or by position from 1; repeat it for several
-    #[arg(long, value_name = "COL")]
-    target: Vec<String>,
-    /// A column that is no input; repeat it for several
-    #[arg(long, value_name = "COL")]
-    ignore: Vec<String>,
-    /// Keep rows with the same value in this column in one fold
-    #[arg(long, value_name = "COL")]
-    group: Option<String>,
-    /// Take a numeric target as classes
-    #[arg(long)]
-    classify: bool,
-}
-
-impl Columns {
-    pub fn roles(&self) -> Roles {
-        let roles = self.target.iter().fold(Roles::new().classify(self.classify), |roles, column| roles.target(column));
-        let roles = self.ignore.iter().fold(roles, |roles, column| roles.ignore(column));
-        self.group.iter().fold(roles, |roles, column| roles.group(column))
-    }
-}
-
 pub fn run(arguments: &Arguments) -> rbfront::Result<()> {
+    let progress = terminal::progress();
+    progress.begin("Reading");
     let samples = arguments.columns.roles().read(&arguments.data)?;
     if let Some(out) = &arguments.out {
         if out.is_dir() || out.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("html")) {
@@ -71,7 +49,7 @@ pub fn run(arguments: &Arguments) -> rbfront::Result<()> {
             .into_iter()
             .try_for_each(|output| files::keep_apart(output, &[&arguments.data]))?;
     }
-    let mut settings = AutoFit::new().method(arguments.method).seed(arguments.seed).progress(terminal::progress());
+    let mut settings = AutoFit::new().method(arguments.method).seed(arguments.seed).progress(progress.clone());
     if let Some(units) = arguments.units {
         settings = settings.max_units(units);
     }
@@ -79,12 +57,12 @@ pub fn run(arguments: &Arguments) -> rbfront::Result<()> {
         settings = settings.time_limit(seconds);
     }
     let fitted = settings.fit(&samples)?;
-    drop(settings);
+    progress.begin("Making the page");
+    let (model, page) = (fitted.best()?.to_json()?, fitted.html()?);
+    drop((settings, progress));
 
-    let (model, page) = (fitted.best()?, fitted.html()?);
     let out = arguments.out.clone().unwrap_or_else(|| free_name(&arguments.data, &samples.target_names()));
-    model.save(&out)?;
-    files::write(&out.with_extension("html"), &page)?;
+    files::write_all(&[(out.clone(), model), (out.with_extension("html"), page)])?;
     terminal::result(&fitted.summary().join("\n"))?;
     terminal::result(&format!(
         "The model is {}, and its report is {}.",
@@ -96,12 +74,7 @@ pub fn run(arguments: &Arguments) -> rbfront::Result<()> {
 /// `DATA-TARGET.json` in the working folder, numbered if that model or its page is already there.
 fn free_name(data: &Path, targets: &[String]) -> PathBuf {
     let words = format!("{} {}", data.file_stem().unwrap_or_default().to_string_lossy(), targets.join(" "));
-    let words: Vec<&str> = words
-        .split(|letter: char| !letter.is_alphanumeric() && letter != '_')
-        .filter(|word| !word.is_empty())
-        .collect();
-    let stem: String = words.join("-").chars().take(60).collect();
-    let stem = if stem.is_empty() { "model" } else { stem.trim_end_matches('-') };
+    let stem = files::plain_stem(&words, "model");
     let names = (1..).map(|number| {
         PathBuf::from(if number == 1 { format!("{stem}.json") } else { format!("{stem}-{number}.json") })
     });

@@ -1,5 +1,7 @@
 //! The command line: one file per command, on the library's public API alone.
 
+mod columns;
+mod compare;
 mod fit;
 mod lab;
 mod predict;
@@ -16,6 +18,7 @@ use clap::Parser;
 enum Command {
     Fit(fit::Arguments),
     Predict(predict::Arguments),
+    Compare(compare::Arguments),
     Report(report::Arguments),
     Lab(lab::Arguments),
 }
@@ -24,6 +27,7 @@ fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Fit(arguments) => fit::run(&arguments),
         Command::Predict(arguments) => predict::run(&arguments),
+        Command::Compare(arguments) => compare::run(&arguments),
         Command::Report(arguments) => report::run(&arguments),
         Command::Lab(arguments) => lab::run(&arguments),
     };
@@ -33,7 +37,7 @@ fn main() -> ExitCode {
         Err(error) if error.kind() == rbfront::ErrorKind::BrokenPipe => ExitCode::SUCCESS,
         Err(error) => {
             terminal::notice(&format!("error: {error}"));
-            ExitCode::FAILURE
+            ExitCode::from(if error.kind() == rbfront::ErrorKind::Usage { 2 } else { 1 })
         }
     }
 }

@@ -14,26 +14,22 @@ pub fn notice(text: &str) {
     let _ = writeln!(std::io::stderr(), "{text}");
 }
 
-/// A bar on a terminal, cleared when the last copy is dropped; elsewhere, one line per stage.
+/// A bar on a terminal, cleared when the last copy is dropped; elsewhere, a line now and then.
 pub fn progress() -> Progress {
     if !std::io::stderr().is_terminal() {
-        return Progress::new(|stage, done, _| {
-            if done == 0 {
-                notice(&format!("{stage}…"));
-            }
-        });
+        return Progress::lines(notice);
     }
     let style = |template| ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
-    let styles = [style("{msg} {wide_bar} {pos}/{len}, {eta} left"), style("{spinner} {msg}, {pos} units ({elapsed})")];
+    let styles = [style("{msg} {wide_bar} {pos}/{len}, {eta} left"), style("{spinner} [{elapsed}] {msg}")];
     let bar = ProgressBar::new(1).with_finish(ProgressFinish::AndClear);
     Progress::new(move |stage, done, steps| {
         if done == 0 {
             bar.set_style(styles[usize::from(steps == 0)].clone());
             bar.set_length(steps as u64);
-            bar.set_message(stage.to_owned());
             bar.reset_eta();
             bar.enable_steady_tick(std::time::Duration::from_millis(200));
         }
+        bar.set_message(if steps == 0 && done > 0 { format!("{stage}, at {done}") } else { stage.to_owned() });
         bar.set_position(done as u64);
     })
 }

@@ -1,12 +1,15 @@
 //! Turns a user's columns into the standardised numbers that networks take, and outputs back into targets.
 
 mod category;
+mod columns;
 mod number;
+mod standardiser;
 
 use serde::{Deserialize, Serialize};
 
 pub use self::category::CategoryCoding;
 pub use self::number::{Logarithms, NumberCoding};
+pub use self::standardiser::Standardiser;
 use super::dates::DateOrder;
 use super::field::{Content, Field, key};
 use super::{Conventions, Examples, Samples, Sheet};

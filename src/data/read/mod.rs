@@ -194,5 +194,6 @@ impl Table {
 }
 
 fn read_table(path: &Path) -> Result<Table> {
+    let _shown = crate::Progress::of_notebook("Reading");
     Reader::open(path).and_then(|mut reader| reader.whole()?.to_table()).within(path.display())
 }

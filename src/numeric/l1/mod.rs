@@ -60,6 +60,7 @@ impl L1Solver {
 
     /// The path for the design matrix H and one target per row.
     pub fn path(&self, design: &Matrix, targets: &[f64]) -> Result<L1Path> {
+        let _shown = crate::Progress::of_notebook("Tracing the L1 path");
         let mut targets = Matrix::from_column(targets);
         check_system(design, &targets)?;
         non_negative("the largest budget", self.max_budget.unwrap_or(0.0))?;

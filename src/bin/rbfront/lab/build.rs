@@ -185,6 +185,7 @@ fn source_files() -> Vec<(PathBuf, &'static str)> {
     let mut files = vec![
         ("library/Cargo.toml".into(), MANIFEST),
         ("library/Cargo.lock".into(), LOCK),
+        ("library/build.rs".into(), include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/build.rs"))),
         ("shared/Cargo.toml".into(), SHARED_MANIFEST),
         ("shared/lib.rs".into(), SHARED_SOURCE),
     ];

@@ -115,6 +115,8 @@ impl<'a> Tools<'a> {
             let (root, scratch) = (self.cache.root.join("evcxr"), self.cache.root.join("evcxr-build"));
             let mut cargo = Command::new(&self.rust.cargo);
             cargo.args(["install", "--locked", "--force", "evcxr_jupyter", "--version", EVCXR_VERSION]);
+            // Through rustup's proxy, a dependency's own toolchain file would choose the compiler.
+            cargo.env("RUSTC", &self.rust.rustc);
             run(cargo.arg("--root").arg(root).arg("--target-dir").arg(&scratch))?;
             remove(&scratch)?;
         }

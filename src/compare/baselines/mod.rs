@@ -1,0 +1,112 @@
+//! The methods that ours are measured against, each tuned on inner folds as ours are.
+
+mod candidates;
+
+use self::candidates::Candidate;
+use crate::data::{Examples, Logarithms, Samples, Standardiser};
+use crate::error::Result;
+use crate::learn::{Learner, ONE_FOLD_ABOVE, OnFeatures, Predictor, SEARCH_ROWS};
+use crate::numeric::stats;
+
+/// A standard method from outside the two papers.
+///
+/// Its settings are those of least squared error on five inner folds, or on one of them above 2,000 rows. Classes
+/// get one output each, and the largest wins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Baseline {
+    /// The mean, or the most common class.
+    Constant,
+    /// A straight line through linfa-linear.
+    LeastSquares,
+    /// The same with a penalty on its slopes.
+    LinearRidge,
+    /// Units of one width on linfa's k-means centres, with ridge weights.
+    KMeans,
+    /// The mean of the nearest rows, which linfa-nn finds.
+    Neighbours,
+    /// smartcore's random forest or extremely randomised trees.
+    Forest,
+}
+
+impl Baseline {
+    /// Every baseline, with its name in a study.
+    pub const ALL: [(&'static str, Self); 6] = [
+        ("constant", Self::Constant),
+        ("least-squares", Self::LeastSquares),
+        ("linear-ridge", Self::LinearRidge),
+        ("k-means", Self::KMeans),
+        ("neighbours", Self::Neighbours),
+        ("forest", Self::Forest),
+    ];
+
+    fn candidates(self, train: &Examples, seed: u64) -> Vec<Candidate<'_>> {
+        match self {
+            Self::Constant => candidates::constant(train),
+            Self::LeastSquares => vec![candidates::line(train, 1e-12, String::new())],
+            Self::LinearRidge => candidates::ridges(train),
+            Self::KMeans => candidates::k_means(train, seed),
+            Self::Neighbours => candidates::neighbours(train),
+            Self::Forest => candidates::forests(train, seed),
+        }
+    }
+
+    /// Methods that measure distances get the logarithms that ours get. A line stays straight in the user's units.
+    fn standardise(self, train: &Samples) -> Result<(Standardiser, Examples)> {
+        let bends = matches!(self, Self::KMeans | Self::Neighbours);
+        Standardiser::with(train, if bends { Logarithms::Skewed } else { Logarithms::None })
+    }
+
+    /// The place of the candidate with the least error on the inner folds.
+    fn tune(self, train: &Samples, candidates: usize, seed: u64) -> Result<usize> {
+        let (folds, mut losses) = (train.folds(5, seed)?, vec![0.0; candidates]);
+        let at_most = |rows: &[usize]| {
+            train.select(&rows.iter().copied().step_by(rows.len().div_ceil(SEARCH_ROWS)).collect::<Vec<_>>())
+        };
+        for fold in 0..if train.rows() > ONE_FOLD_ABOVE { 1 } else { folds.len() } {
+            let (standardiser, examples) =
+                self.standardise(&at_most(&[&folds[..fold], &folds[fold + 1..]].concat().concat()))?;
+            let (encoder, held_out) = (standardiser.0, at_most(&folds[fold]));
+            let (x, y) =
+                (encoder.inputs(&held_out.inputs, held_out.rows())?, encoder.standardised(encoder.truth(&held_out)));
+            for (loss, candidate) in losses.iter_mut().zip(self.candidates(&examples, seed)) {
+                let outputs = (candidate.train)().and_then(|trained| (trained.outputs)(&x));
+                // A setting that cannot be solved is skipped, as in our own searches.
+                *loss += outputs.map_or(f64::NAN, |outputs| outputs.minus(&y).sum_of_squares());
+            }
+        }
+        Ok(stats::least(losses).unwrap_or(0))
+    }
+}
+
+impl Learner for Baseline {
+    fn name(&self) -> String {
+        Self::ALL.iter().find(|(_, baseline)| baseline == self).map_or("", |(name, _)| name).into()
+    }
+
+    fn learn(&self, train: &Samples, seed: u64) -> Result<Box<dyn Predictor>> {
+        let (standardiser, examples) = self.standardise(train)?;
+        let candidates = self.candidates(&examples, seed);
+        let chosen = &candidates[if candidates.len() > 1 { self.tune(train, candidates.len(), seed)? } else { 0 }];
+        let trained = (chosen.train)()?;
+        let choice = chosen.label.clone();
+        Ok(Box::new(OnFeatures { standardiser, outputs: trained.outputs, units: trained.units, choice }))
+    }
+
+    fn search(&self) -> String {
+        match self {
+            Self::Constant | Self::LeastSquares => "nothing to tune",
+            Self::LinearRidge => "15 penalties, on inner folds",
+            Self::KMeans => "7 sizes from 2 to 128 × 7 widths × 4 penalties, on inner folds",
+            Self::Neighbours => "10 counts from 1 to 100 × equal or inverse-distance weights, on inner folds",
+            Self::Forest => {
+                "100 trees: random forest or extra trees × leaves of 1, 5 or 20 rows × a third of the inputs or all, \
+                 on inner folds"
+            }
+        }
+        .into()
+    }
+
+    fn fingerprint(&self) -> Option<String> {
+        Some(format!("{self:?}"))
+    }
+}

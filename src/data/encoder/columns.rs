@@ -1,0 +1,31 @@
+//! Finds an encoder's inputs among the columns of a new table.
+
+use super::Encoder;
+use crate::data::{Conventions, Field, Sheet, find_name};
+use crate::error::{Result, invalid};
+use crate::text::list;
+
+impl Encoder {
+    /// The place of each input among `names`.
+    pub fn locate(&self, names: &[String]) -> Result<Vec<usize>> {
+        let places = self.inputs.iter().map(|input| find_name(names, &input.name)).collect::<Result<Vec<_>>>()?;
+        places.iter().copied().collect::<Option<_>>().ok_or_else(|| {
+            let absent = self.inputs.iter().zip(places).filter(|(_, place)| place.is_none());
+            let quoted = |name: &String| format!("{name:?}");
+            invalid!(
+                "the model needs the column {}, but there are only {}",
+                list(absent.map(|(input, _)| quoted(&input.name))),
+                list(names.iter().map(quoted))
+            )
+        })
+    }
+
+    pub fn fields_of(&self, sheet: &Sheet, conventions: &Conventions) -> Result<Vec<Field>> {
+        let columns = self.inputs.iter().zip(self.locate(&sheet.names)?);
+        columns
+            .map(|(input, column)| {
+                Ok(Field { name: input.name.clone(), content: input.coding.read(sheet, column, conventions)? })
+            })
+            .collect()
+    }
+}

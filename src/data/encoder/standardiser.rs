@@ -1,0 +1,64 @@
+//! The encoder, for a user's own learner.
+
+use super::{Encoder, Logarithms};
+use crate::data::{Conventions, Examples, Samples, Sheet, Table, Values};
+use crate::error::{Result, ensure};
+use crate::numeric::{Matrix, stats};
+
+/// Turns columns into finite, standardised numbers, and a method's outputs back into predictions.
+///
+/// Missing numbers are filled and categories coded as in a fit. Each class gets one output.
+///
+/// ```
+/// # use rbfront::prelude::*;
+/// let (train, test) = Builtin::Heart.samples()?.split(0.75, 7)?;
+/// let (standardiser, examples) = Standardiser::learn(&train)?;
+/// let network = ThreeStep::new(10).train(&examples)?;
+/// let outputs = network.predict(&standardiser.inputs(&test.table()?)?)?;
+/// assert_eq!(standardiser.predictions(&outputs)?.names(), ["disease_predicted"]);
+/// # Ok::<(), rbfront::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Standardiser(pub(crate) Encoder);
+
+impl Standardiser {
+    /// Learns from training rows, and returns those rows as numbers too.
+    pub fn learn(train: &Samples) -> Result<(Self, Examples)> {
+        Self::with(train, Logarithms::None)
+    }
+
+    pub(crate) fn with(train: &Samples, logarithms: Logarithms) -> Result<(Self, Examples)> {
+        let encoder = Encoder::learn(train, logarithms)?;
+        let examples = encoder.examples(train)?;
+        Ok((Self(encoder), examples))
+    }
+
+    /// The inputs of new rows as numbers. Columns are found by name.
+    pub fn inputs(&self, table: &Table) -> Result<Matrix> {
+        let sheet = Sheet::of_table(table, 0);
+        self.0.inputs(&self.0.fields_of(&sheet, &Conventions::of(&sheet))?, sheet.rows())
+    }
+
+    /// Standardised outputs as a column `T_predicted` for each target T: numbers in the user's units, or classes.
+    pub fn predictions(&self, outputs: &Matrix) -> Result<Table> {
+        let expected = self.0.output_scales().len();
+        ensure!(outputs.columns() == expected, "there must be {expected} outputs, not {}", outputs.columns());
+        outputs.check_finite("the outputs")?;
+        Table::new(self.0.predictions(&self.0.decode(outputs.clone())))
+    }
+}
+
+impl Encoder {
+    /// The column `T_predicted` of each target T, from decoded outputs.
+    pub fn predictions(&self, outputs: &Matrix) -> Vec<(String, Values)> {
+        let values = |target: usize| match self.classes() {
+            None => Values::Numbers(outputs.column(target).to_vec()),
+            Some(classes) => {
+                let winner = |row| stats::least((0..classes.len()).map(|class| -outputs[(row, class)])).unwrap_or(0);
+                Values::Text((0..outputs.rows()).map(|row| classes[winner(row)].clone()).collect())
+            }
+        };
+        let names = self.targets.iter().map(|target| format!("{}_predicted", target.name()));
+        names.zip((0..self.targets.len()).map(values)).collect()
+    }
+}

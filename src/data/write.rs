@@ -1,0 +1,74 @@
+//! Writes CSV.
+
+use std::path::Path;
+
+use super::{Decimal, Table, Values};
+use crate::error::Result;
+use crate::text::push_exact;
+
+fn is_formula(cell: &str) -> bool {
+    cell.starts_with(['=', '+', '-', '@', '\t', '\r']) && Decimal::Point.parse(cell).is_none()
+}
+
+/// Text as another program reads it from our CSV.
+pub fn as_written(cell: &str) -> String {
+    format!("{}{cell}", if is_formula(cell) { "'" } else { "" })
+}
+
+/// CSV as we write it: UTF-8, commas, decimal points, and floats that read back exactly.
+#[derive(Default)]
+pub struct CsvLine {
+    pub text: String,
+}
+
+impl CsvLine {
+    pub fn number(&mut self, number: f64) {
+        push_exact(&mut self.text, number);
+        self.text.push(',');
+    }
+
+    /// A cell that a spreadsheet would run as a formula gets an apostrophe before it. A number never does.
+    pub fn cell(&mut self, cell: &str) {
+        let quoted = cell.bytes().any(|byte| matches!(byte, b',' | b'"' | b'\n' | b'\r' | b';' | b'\t'));
+        self.text.extend(quoted.then_some('"').into_iter().chain(is_formula(cell).then_some('\'')));
+        if quoted {
+            self.text.push_str(&cell.replace('"', "\"\""));
+            self.text.push('"');
+        } else {
+            self.text.push_str(cell);
+        }
+        self.text.push(',');
+    }
+
+    pub fn value(&mut self, values: &Values, row: usize) {
+        match values {
+            Values::Numbers(numbers) => self.number(numbers[row]),
+            Values::Text(texts) => self.cell(&texts[row]),
+            Values::Flags(flags) => self.text.push_str(if flags[row] { "true," } else { "false," }),
+        }
+    }
+
+    pub fn end(&mut self) {
+        self.text.pop();
+        self.text.push('\n');
+    }
+}
+
+impl Table {
+    /// Writes the table as CSV, whole or not at all. A text cell that a spreadsheet would run as a formula gets
+    /// an apostrophe before it.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        crate::files::write(path.as_ref(), &csv(&self.columns()))
+    }
+}
+
+pub fn csv(columns: &[(String, Values)]) -> String {
+    let mut line = CsvLine::default();
+    columns.iter().for_each(|(name, _)| line.cell(name));
+    line.end();
+    for row in 0..columns.first().map_or(0, |(_, values)| values.rows()) {
+        columns.iter().for_each(|(_, values)| line.value(values, row));
+        line.end();
+    }
+    line.text
+}

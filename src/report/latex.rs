@@ -1,0 +1,102 @@
+//! Tables for LaTeX, which need no package.
+
+use unicode_normalization::UnicodeNormalization;
+
+use super::Grid;
+use crate::text::shortened;
+
+const GREEK: [&str; 25] = [
+    "alpha",
+    "beta",
+    "gamma",
+    "delta",
+    "epsilon",
+    "zeta",
+    "eta",
+    "theta",
+    "iota",
+    "kappa",
+    "lambda",
+    "mu",
+    "nu",
+    "xi",
+    "mathit{o}",
+    "pi",
+    "rho",
+    "varsigma",
+    "sigma",
+    "tau",
+    "upsilon",
+    "phi",
+    "chi",
+    "psi",
+    "omega",
+];
+
+/// The combining marks that every font encoding has an accent for.
+const ACCENTS: [(char, char); 12] = [
+    ('\u{300}', '`'),
+    ('\u{301}', '\''),
+    ('\u{302}', '^'),
+    ('\u{303}', '~'),
+    ('\u{304}', '='),
+    ('\u{306}', 'u'),
+    ('\u{307}', '.'),
+    ('\u{308}', '"'),
+    ('\u{30a}', 'r'),
+    ('\u{30b}', 'H'),
+    ('\u{30c}', 'v'),
+    ('\u{327}', 'c'),
+];
+
+fn letter(letter: char) -> String {
+    match letter {
+        '#' | '$' | '%' | '&' | '_' | '{' | '}' => format!("\\{letter}"),
+        '\\' => "\\textbackslash{}".into(),
+        '~' => "\\textasciitilde{}".into(),
+        '^' => "\\textasciicircum{}".into(),
+        '"' => "\\texttt{\\char34}".into(),
+        '<' | '>' | '|' => format!("${letter}$"),
+        // These form ligatures with their neighbours.
+        '-' | '`' | '\'' => format!("{{{letter}}}"),
+        ' '..='~' => letter.into(),
+        'α'..='ω' => format!("$\\{}$", GREEK[letter as usize - 'α' as usize]),
+        'ß' => "\\ss{}".into(),
+        'ø' => "\\o{}".into(),
+        'ł' => "\\l{}".into(),
+        '–' => "--".into(),
+        '×' => "$\\times$".into(),
+        '÷' => "$\\div$".into(),
+        '≤' => "$\\leq$".into(),
+        '°' => "$^\\circ$".into(),
+        '∞' => "$\\infty$".into(),
+        '†' => "\\dag{}".into(),
+        _ => format!("[U+{:04X}]", u32::from(letter)),
+    }
+}
+
+/// Text as ASCII that sets it. A letter that plain LaTeX has no glyph for becomes its code point.
+fn escaped(text: &str) -> String {
+    let one = |whole: char| match whole.nfd().collect::<Vec<_>>()[..] {
+        [base, mark] if base.is_ascii_alphabetic() => ACCENTS
+            .iter()
+            .find(|(known, _)| *known == mark)
+            .map_or_else(|| letter(whole), |(_, accent)| format!("\\{accent}{{{base}}}")),
+        _ => letter(whole),
+    };
+    shortened(text, 80).nfc().map(one).collect()
+}
+
+impl Grid {
+    /// A `tabular` environment, with marked cells in bold.
+    pub fn latex(&self) -> String {
+        // Braces keep a leading `[` or `*` from being read as part of the line break before it.
+        let set = |text: &str, marked: bool| format!("{}{{{}}}", if marked { "\\textbf" } else { "" }, escaped(text));
+        let line = |cells: Vec<String>| cells.join(" & ") + " \\\\\n";
+        let columns: String = self.words.iter().map(|&words| if words { 'l' } else { 'r' }).collect();
+        let header = line(self.header.iter().map(|name| set(name, false)).collect());
+        let rows: String =
+            self.rows.iter().map(|row| line(row.iter().map(|cell| set(&cell.text, cell.marked)).collect())).collect();
+        format!("\\begin{{tabular}}{{{columns}}}\n\\hline\n{header}\\hline\n{rows}\\hline\n\\end{{tabular}}\n")
+    }
+}
