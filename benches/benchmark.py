@@ -6,21 +6,31 @@ from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 
+import erbf_job
 import fit_job
+import front_jobs
 import kernel_jobs
 import numeric_jobs
+import scale_jobs
 from harness import Timing
 
 JOBS: dict[str, Callable[[], Timing | dict[str, float]]] = {
-    "sinc-front": numeric_jobs.sinc_front,
+    "sinc-front": front_jobs.sinc_front,
+    "table-front": front_jobs.table_front,
+    "tune": numeric_jobs.tune,
+    "gradient": numeric_jobs.gradient,
     "predict": numeric_jobs.predict,
+    "fit": erbf_job.fit,
+    "product": numeric_jobs.product,
+    **scale_jobs.JOBS,
     "lab-restart": kernel_jobs.restart,
     "lab-cell": kernel_jobs.cell,
     "lab-fit": kernel_jobs.heavy_fit,
     "accuracy": fit_job.accuracy,
     "classes": fit_job.classes,
 }
-FOLDERS = {"accuracy": ("RBFRONT_TABLES", fit_job.FOLDER), "classes": ("RBFRONT_PROBEN1", fit_job.PROBEN1)}
+TABLES = ("RBFRONT_TABLES", fit_job.FOLDER)
+FOLDERS = {"fit": TABLES, "accuracy": TABLES, "classes": ("RBFRONT_PROBEN1", fit_job.PROBEN1)}
 
 
 def describe(outcome: Timing | dict[str, float]) -> str:

@@ -1,6 +1,7 @@
 """Builds our side, and times it in turn with a peer."""
 
 import json
+import os
 import statistics
 import subprocess
 import tempfile
@@ -12,10 +13,12 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 
 Array = NDArray[np.float64]
 ROOT = Path(__file__).resolve().parent.parent
-RUNS = 9
+CORES = os.cpu_count() or 1
+WIDTHS = np.geomspace(0.3, 3, 8)
 
 
 @dataclass
@@ -35,13 +38,31 @@ def built(target: str) -> str:
     return next(str(a["executable"]) for a in artifacts if a.get("executable") and a["target"]["name"] == target)
 
 
+def table(rows: int, inputs: int = 4, seed: int = 0) -> tuple[Array, Array]:
+    """Standard normal inputs, of which the first four give the target, with noise of 0.2."""
+    random = np.random.default_rng(seed)
+    x = random.standard_normal((rows, inputs))
+    return x, np.sin(x[:, 0] * x[:, 1]) + np.tanh(x[:, 2]) + x[:, 3] / 2 + 0.2 * random.standard_normal(rows)
+
+
+def squared_distances(x: Array, centres: Array) -> Array:
+    return np.asarray((x**2).sum(axis=1)[:, None] - 2 * x @ centres.T + (centres**2).sum(axis=1))
+
+
+def one_thread() -> None:
+    """Keeps one of several worker processes to one core."""
+    threadpool_limits(1)
+
+
 def timed(work: Callable[[], object]) -> float:
     start = time.perf_counter()
     work()
     return time.perf_counter() - start
 
 
-def race(job: str, data: Mapping[str, Array], peers: Sequence[Callable[[], object]]) -> tuple[Timing, Array]:
+def race(
+    job: str, data: Mapping[str, Array], peers: Sequence[Callable[[], object]], runs: int = 9
+) -> tuple[Timing, Array]:
     """Runs our job and each form of the peer in turn. Returns our answer, and our time beside the fastest form's."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -50,7 +71,7 @@ def race(job: str, data: Mapping[str, Array], peers: Sequence[Callable[[], objec
         with subprocess.Popen([built("worker"), job, name], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as worker:
             assert worker.stdin and worker.stdout
             rounds = []
-            for _ in range(RUNS + 1):
+            for _ in range(runs + 1):
                 # Lets the peer's idle threads stop spinning, so that they take no time from us.
                 time.sleep(0.2)
                 worker.stdin.write(b"\n")

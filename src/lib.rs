@@ -43,6 +43,8 @@ pub mod plot;
 
 pub mod report;
 
+pub mod export;
+
 pub mod notebook;
 
 pub mod prelude;

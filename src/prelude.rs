@@ -2,6 +2,7 @@
 
 pub use crate::compare::{Baseline, Comparison, Metric, Ranking, Study};
 pub use crate::data::{Builtin, Examples, Partition, Roles, Samples, Standardiser, Table, Values};
+pub use crate::export::Language;
 pub use crate::learn::{AutoFit, Fitted, Learner, Method, Predictor};
 pub use crate::model::{Extras, Model, Scores};
 pub use crate::network::{Errors, Hessian, Network, Smoothness};

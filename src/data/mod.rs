@@ -19,7 +19,7 @@ mod write;
 
 pub use builtin::Builtin;
 pub use encoder::Standardiser;
-pub(crate) use encoder::{Coding, Encoder, Input, Logarithms, Target};
+pub(crate) use encoder::{Coding, Encoder, Input, Logarithms, NumberCoding, Target};
 pub use examples::{Examples, Partition};
 pub(crate) use examples::{distinct_rows, first_equal_rows};
 pub(crate) use field::{Content, Field, find_name, key, numbers};

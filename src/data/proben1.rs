@@ -8,6 +8,8 @@ use super::{Examples, Partition, Table, Values};
 use crate::error::{Result, Within, ensure, invalid};
 use crate::numeric::{Matrix, stats};
 
+pub const MAX_MEGABYTES: u64 = 64;
+
 const KEYS: [&str; 7] =
     ["bool_in", "real_in", "bool_out", "real_out", "training_examples", "validation_examples", "test_examples"];
 
@@ -20,8 +22,7 @@ impl Partition {
 }
 
 fn read(path: &Path) -> Result<Partition> {
-    let bytes = std::fs::read(path).within(format!("cannot read {}", path.display()))?;
-    parse(&encoding_rs::UTF_8.decode(&bytes).0).within(path.display())
+    crate::files::read_text(path, "a .dt file", MAX_MEGABYTES).and_then(|text| parse(&text)).within(path.display())
 }
 
 fn parse(text: &str) -> Result<Partition> {

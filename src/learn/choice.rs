@@ -1,7 +1,7 @@
 //! Which entry of a contest to take, and an error that this choice has not flattered.
 
-use super::contest::{Entry, Outcome};
-use super::families::{Family, Thinned};
+use super::families::Kind;
+use super::outcome::{Entry, Outcome};
 use crate::numeric::{Matrix, stats};
 
 /// An error under this many standard deviations of the target is rounding.
@@ -24,7 +24,7 @@ pub fn choose(outcome: &Outcome, first: usize, counts: &dyn Fn(usize) -> bool) -
         .map(|entry| entry.losses.iter().enumerate().filter(|(row, _)| counts(*row)).map(|(_, loss)| *loss).collect())
         .collect();
     let contested = entries.iter().any(|entry| outcome.polishes(entry));
-    let handicap = |entry: &Entry| if contested && entry.method == Thinned.name() { 1.0 + POLISH } else { 1.0 };
+    let handicap = |entry: &Entry| if contested && entry.kind == Kind::Thinned { 1.0 + POLISH } else { 1.0 };
     let errors: Vec<f64> = entries
         .iter()
         .zip(&losses)
@@ -34,9 +34,8 @@ pub fn choose(outcome: &Outcome, first: usize, counts: &dyn Fn(usize) -> bool) -
     // The best of many beats a baseline by luck alone, so a small lead must also stand out from its own noise.
     let keeps_up = |&baseline: &usize| {
         let leads: Vec<f64> = losses[baseline].iter().zip(&losses[best]).map(|(own, best)| own - best).collect();
-        let standard_error = stats::deviation(&leads) / (leads.len() as f64).sqrt();
         errors[baseline] <= (1.0 + MARGIN) * errors[best]
-            || errors[baseline] <= 1.1 * errors[best] && stats::mean(&leads) <= 1.5 * standard_error
+            || errors[baseline] <= 1.1 * errors[best] && stats::mean(&leads) <= 1.5 * stats::standard_error(&leads)
     };
     let close = (first..entries.len()).filter(|&entry| errors[entry] <= (1.0 + MARGIN) * errors[best]);
     let size = |entry: usize| entries[entry].network.units().len();

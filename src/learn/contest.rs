@@ -4,12 +4,13 @@ use rand::seq::SliceRandom;
 use rayon::prelude::*;
 
 use super::baselines::{Line, Mean};
-use super::families::{Family, Grown, Ladder, Limits};
+use super::families::{Family, Kind, Ladder, Limits};
+use super::outcome::{Entry, Outcome};
 use crate::Progress;
 use crate::data::{Encoder, Examples, Logarithms, Samples};
 use crate::error::{Result, invalid};
 use crate::network::Network;
-use crate::numeric::{Matrix, check_size, generator, stats};
+use crate::numeric::{Matrix, check_size, generator, in_order, stats};
 use crate::text::count;
 
 const FOLDS: usize = 5;
@@ -29,66 +30,6 @@ struct Lane {
     train: Examples,
     /// The features of the rows that this lane holds out.
     held_out: Matrix,
-}
-
-/// One step of one family.
-#[derive(Clone, Debug)]
-pub struct Entry {
-    pub method: &'static str,
-    /// Trained on all rows.
-    pub network: Network,
-    /// Trained on each fold's training rows.
-    pub fold_networks: Vec<Network>,
-    pub encoder: Logarithms,
-    /// For each held-out row, in the user's units.
-    pub predictions: Matrix,
-    /// Each held-out row's mean squared error, in standardised outputs.
-    pub losses: Vec<f64>,
-    pub note: Option<String>,
-}
-
-impl Entry {
-    pub fn label(&self) -> String {
-        if self.method == Grown.name() && self.network.units().is_empty() {
-            return "linear term alone".into();
-        }
-        format!("{}{}", self.method, if self.encoder == Logarithms::Positive { ", log inputs" } else { "" })
-    }
-
-    pub fn error(&self) -> f64 {
-        stats::mean(&self.losses).sqrt()
-    }
-}
-
-/// The mean comes first among the entries, and the straight line second.
-#[derive(Clone, Debug)]
-pub struct Outcome {
-    pub entries: Vec<Entry>,
-    /// For each choice of [`Logarithms`]: each fold's encoder, and last that of all rows.
-    pub encoders: Vec<Vec<Encoder>>,
-    /// The held-out rows, and where each of their parts ends. The parts are the folds, or fifths of the one fold.
-    pub held_out: Vec<usize>,
-    pub part_ends: Vec<usize>,
-    pub folds: usize,
-    /// All rows, in the order in which the final networks saw them.
-    pub order: Vec<usize>,
-    pub notes: Vec<String>,
-}
-
-impl Outcome {
-    /// Whether an entry would be polished. One fold leaves too few networks to average.
-    pub fn polishes(&self, entry: &Entry) -> bool {
-        entry.method == Grown.name() && !entry.network.units().is_empty() && self.folds > 1
-    }
-
-    pub fn final_encoder(&self, entry: &Entry) -> &Encoder {
-        &self.encoders[entry.encoder as usize][self.folds]
-    }
-
-    /// An encoder of all rows, for their targets.
-    pub fn targets(&self) -> &Encoder {
-        &self.encoders[0][self.folds]
-    }
 }
 
 pub struct Contest<'a> {
@@ -144,6 +85,7 @@ impl<'a> Contest<'a> {
                 folds: folds.len(),
                 order: splits[folds.len()].0.clone(),
                 notes: blocks.note().into_iter().collect(),
+                out_of_time: false,
             },
             samples,
             lanes,
@@ -164,19 +106,18 @@ impl<'a> Contest<'a> {
         encoder(Logarithms::Positive) != encoder(Logarithms::Skewed)
     }
 
-    /// Whether a family comes near the best error so far on the first fold. On a small table it is
-    /// not worth asking: one fold is erratic there, and all of them are cheap.
-    pub fn is_promising(&self, family: &dyn Family, limits: Limits) -> bool {
-        let lane = &self.lanes[Logarithms::Skewed as usize][0];
-        if lane.train.rows() <= 300 || limits.deadline.has_passed() {
-            return !limits.deadline.has_passed();
-        }
+    /// The first fold's training rows, on which a family can be tried before it enters. A small table has none to
+    /// try: one fold is erratic there, and all of them are cheap.
+    pub fn trial_rows(&self, encoder: Logarithms) -> Option<Examples> {
+        Some(&self.lanes[encoder as usize][0].train).filter(|train| train.rows() > 300).cloned()
+    }
+
+    /// Whether any network from the trial rows beats the best error so far on that fold.
+    pub fn is_promising(&self, trial: &[Network], encoder: Logarithms) -> bool {
+        let lane = &self.lanes[encoder as usize][0];
         let error = |losses: &[f64]| stats::mean(&losses[..lane.held_out.rows()]).sqrt();
         let best = self.outcome.entries.iter().map(|entry| error(&entry.losses)).fold(f64::INFINITY, f64::min);
-        let mut networks = family.ladder(lane.train.clone(), limits).into_iter().flatten().flatten();
-        networks.any(|network| {
-            error(&self.losses(&self.predict(lane, &network))) < if self.outcome.folds > 1 { 1.05 } else { 1.0 } * best
-        })
+        trial.iter().any(|network| error(&self.losses(&self.predict(lane, network))) < best)
     }
 
     pub fn finish(self) -> Outcome {
@@ -190,13 +131,17 @@ impl<'a> Contest<'a> {
         limits: Limits,
         progress: &Progress,
     ) -> Result<()> {
-        let lanes = &self.lanes[encoder as usize];
+        let all = &self.lanes[encoder as usize];
+        // With one fold, growing on all rows too would double the work. Only the chosen network goes on to them.
+        let is_draft =
+            family.kind() == Kind::Grown && matches!(&all[..], [fold, whole] if fold.encoder.is_like(&whole.encoder));
+        let lanes = &all[..all.len() - usize::from(is_draft)];
         let stage = progress.stage(&format!("Fitting: {}, by units", family.name()), 0);
         // The lane of all rows is the longest, so it starts first.
         let mut ladders: Vec<(Ladder, Option<Network>)> =
             in_order(lanes.par_iter().rev().map(|lane| Ok((family.ladder(lane.train.clone(), limits)?, None))))?;
         let (mut entries, mut best, mut failures) = (Vec::new(), f64::INFINITY, 0);
-        let out_of_time = loop {
+        loop {
             // A fold that has run out of steps keeps its last network.
             let step = |(ladder, last): &mut (Ladder, Option<Network>)| {
                 Ok(ladder.next().transpose()?.map(|network| *last = Some(network)).is_some())
@@ -209,19 +154,21 @@ impl<'a> Contest<'a> {
                 .collect::<Option<Vec<Network>>>()
                 .filter(|_| advanced[0])
             else {
-                break false;
+                break;
             };
-            let network = networks.remove(lanes.len() - 1);
+            let network = if is_draft { networks[0].clone() } else { networks.remove(lanes.len() - 1) };
             if limits.deadline.has_passed() && !entries.is_empty() && family.patience() < usize::MAX {
                 // This step's lanes were cut short at different points, so its error says little.
-                break true;
+                break;
             }
             let by_fold: Vec<Matrix> =
-                lanes.iter().zip(&networks).map(|(lane, network)| self.predict(lane, network).transposed()).collect();
-            let predictions = by_fold.iter().fold(Matrix::zeros(self.truth.columns(), 0), Matrix::beside).transposed();
+                lanes.iter().zip(&networks).map(|(lane, network)| self.predict(lane, network)).collect();
+            let predictions = Matrix::stacked(&by_fold.iter().collect::<Vec<_>>());
             let note = family.note(self.samples.rows(), &network);
             let entry = Entry {
                 method: family.name(),
+                kind: family.kind(),
+                is_draft,
                 losses: self.losses(&predictions),
                 predictions,
                 network,
@@ -236,14 +183,10 @@ impl<'a> Contest<'a> {
             entries.extend((units <= limits.max_units && error.is_finite()).then_some(entry));
             stage.reach(units);
             if failures >= family.patience() || error < super::choice::EXACT && family.patience() < usize::MAX {
-                break false;
+                break;
             }
-        };
-        if (out_of_time || limits.deadline.has_passed())
-            && !self.outcome.notes.iter().any(|note| note.contains("time limit"))
-        {
-            self.outcome.notes.push("The time limit ended the search; this is the best model so far.".into());
         }
+        self.outcome.out_of_time |= limits.deadline.has_passed();
         if entries.is_empty() {
             return Err(invalid!(
                 "{} found no usable network of at most {}",
@@ -272,11 +215,6 @@ impl<'a> Contest<'a> {
     }
 }
 
-/// Collects results so that the first error is the same on any number of threads.
-fn in_order<T: Send>(results: impl IndexedParallelIterator<Item = Result<T>>) -> Result<Vec<T>> {
-    results.with_max_len(1).collect::<Vec<_>>().into_iter().collect()
-}
-
 impl Lane {
     fn new(samples: &Samples, train: &[usize], held_out: &[usize], logarithms: Logarithms) -> Result<Self> {
         // The last lane's encoder is the model's, and must know every range and category.
@@ -284,7 +222,8 @@ impl Lane {
             samples.select(&train[..if held_out.is_empty() { train.len() } else { train.len().min(SEARCH_ROWS) }]);
         let encoder = Encoder::learn(&known, logarithms)?;
         check_size(train.len().min(SEARCH_ROWS), 16 * encoder.features())?;
-        let mut train = encoder.examples(&known)?.select(&(0..train.len().min(SEARCH_ROWS)).collect::<Vec<_>>());
+        let searched = samples.select(&train[..train.len().min(SEARCH_ROWS)]);
+        let mut train = encoder.examples(&searched)?;
         // The baselines amplify nothing, and an exact line should stay exact.
         if logarithms != Logarithms::None {
             train = train.rounded(0.0);

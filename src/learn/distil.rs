@@ -7,13 +7,14 @@
 use rand::Rng;
 use rayon::prelude::*;
 
-use super::contest::{Entry, Outcome, SEARCH_ROWS};
+use super::contest::SEARCH_ROWS;
+use super::outcome::{Entry, Outcome};
 use crate::data::{Content, Encoder, Examples, Field, Samples};
 use crate::error::Result;
 use crate::network::Network;
 use crate::numeric::{Generator, Matrix, axpy, generator, stats};
 use crate::progress::Deadline;
-use crate::train::{ProjectedGrowth, Screen};
+use crate::train::ProjectedGrowth;
 
 /// An entry is a teacher if its error is at most this many times the least.
 const TEACHERS: f64 = 1.12;
@@ -44,10 +45,7 @@ pub fn distil(samples: &Samples, outcome: &Outcome, student: &Entry, seed: u64, 
             .for_each(|(lesson, truth)| *lesson = 0.5 * (*lesson + truth));
     }
     let lessons = Examples::new(encoder.inputs(&fields, count)?, y)?.rounded(1e-3 * least);
-    let screen = Screen::of_network(&student.network);
-    let polished =
-        ProjectedGrowth::retrain(&screen.narrow_network(&student.network), screen.narrow(&lessons)?, deadline);
-    Ok(polished.map_or_else(|| student.network.clone(), |network| screen.widen(&network)))
+    ProjectedGrowth::retrain(&student.network, &lessons, 1.0, deadline)
 }
 
 fn average(all: &[Matrix]) -> Matrix {

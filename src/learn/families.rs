@@ -25,8 +25,20 @@ pub enum Tuned {
     ByItself(&'static str),
 }
 
+/// The families that a fit treats in their own way.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kind {
+    Grown,
+    Thinned,
+    Other,
+}
+
 pub trait Family: Send + Sync + std::fmt::Debug {
     fn name(&self) -> &'static str;
+
+    fn kind(&self) -> Kind {
+        Kind::Other
+    }
 
     fn tuned(&self) -> Tuned {
         Tuned::OnFolds("the sizes 1, 2, 3, 4, 6, 8, …")
@@ -75,6 +87,10 @@ impl Family for Grown {
         "grown network"
     }
 
+    fn kind(&self) -> Kind {
+        Kind::Grown
+    }
+
     fn ladder(&self, train: Examples, limits: Limits) -> Result<Ladder> {
         let most = limits.max_units.min(train.rows().div_ceil(3)).min((train.rows() / 6).clamp(16, MOST_GROWN));
         let screen = Screen::of(&train);
@@ -98,6 +114,10 @@ pub struct Thinned;
 impl Family for Thinned {
     fn name(&self) -> &'static str {
         "thinned regularization network"
+    }
+
+    fn kind(&self) -> Kind {
+        Kind::Thinned
     }
 
     fn ladder(&self, train: Examples, limits: Limits) -> Result<Ladder> {

@@ -1,8 +1,10 @@
 //! The outcome of a fit: the chosen model, the front that it lies on, and the evidence.
 
 use super::choice::{BASELINES, choose, unflattered_predictions};
-use super::contest::{Entry, Outcome, SEARCH_ROWS};
+use super::contest::SEARCH_ROWS;
 use super::distil::distil;
+use super::families::Kind;
+use super::outcome::{Entry, Outcome};
 use crate::data::{Samples, Target};
 use crate::error::{Result, invalid};
 use crate::model::{Calibration, Coverage, FrontPoint, Model, Origin, Scores};
@@ -10,7 +12,7 @@ use crate::numeric::{Matrix, stats};
 use crate::progress::Deadline;
 use crate::select::pareto::non_dominated;
 use crate::text::{count, list};
-use crate::train::refit_weights;
+use crate::train::{ProjectedGrowth, refit_weights};
 
 /// What [`AutoFit`](super::AutoFit) found.
 #[derive(Clone, Debug)]
@@ -53,8 +55,13 @@ impl Fitted {
         let model = assemble(&samples, &outcome, entry, &predictions, origin, deadline)?;
 
         let mut notes = [&samples.notes[..], &outcome.notes].concat();
+        notes.extend(
+            (outcome.out_of_time || deadline.has_passed())
+                .then(|| "The time limit ended the search; this is the best model so far.".into()),
+        );
         notes.extend(entry.note.clone());
-        notes.extend(match (choose(&outcome, 0, &|_| true), one_algorithm) {
+        let among_all = if one_algorithm { choose(&outcome, 0, &|_| true) } else { chosen };
+        notes.extend(match (among_all, one_algorithm) {
             (0, false) => Some("Nothing beats the mean on held-out rows, so the model is the mean: the inputs tell nothing that could be found.".into()),
             (1, false) => Some("No network beats a straight line on held-out rows, so the model is that line.".into()),
             (baseline @ 0..BASELINES, true) => Some(format!("This method does not beat the {} on held-out rows.", outcome.entries[baseline].method)),
@@ -64,7 +71,7 @@ impl Fitted {
             model.network.inputs(),
             (0..model.network.inputs()).filter(|&feature| model.network.uses(feature)).count(),
         );
-        if (1..features).contains(&used) && model.units() > 0 {
+        if (1..features).contains(&used) && entry.kind != Kind::Other {
             notes.push(format!(
                 "The table is wide, so its inputs were screened: the model uses {used} of {features} features."
             ));
@@ -191,6 +198,9 @@ fn assemble(
     let all = samples.select(&outcome.order);
     let mut network = if outcome.polishes(entry) {
         distil(samples, outcome, entry, origin.seed, deadline)?
+    } else if entry.is_draft {
+        let searched = samples.select(&outcome.order[..samples.rows().min(SEARCH_ROWS)]);
+        ProjectedGrowth::retrain(&entry.network, &encoder.examples(&searched)?.rounded(0.0), 0.4, deadline)?
     } else {
         entry.network.clone()
     };

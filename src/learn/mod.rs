@@ -10,6 +10,7 @@ mod fitted;
 mod ladders;
 mod learner;
 mod method;
+mod outcome;
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -23,8 +24,9 @@ pub use self::learner::{Learner, Predictor};
 pub(crate) use self::learner::{OnFeatures, Outputs};
 pub use self::method::Method;
 use crate::Progress;
-use crate::data::{Logarithms, Samples};
+use crate::data::{Examples, Logarithms, Samples};
 use crate::error::{Result, positive};
+use crate::network::Network;
 use crate::progress::Deadline;
 use crate::train::NormKind;
 
@@ -111,19 +113,39 @@ impl AutoFit {
                 self.max_units.map_or(Ok(()), crate::error::check_units)?;
                 contest.enter(family.as_ref(), Logarithms::Skewed, limits(0.9), &progress)?;
             }
-            None => {
-                contest.enter(&Grown, Logarithms::Skewed, limits(0.7), &progress)?;
-                if self.max_units != Some(0) && contest.is_promising(&Thinned, limits(0.9)) {
-                    contest.enter(&Thinned, Logarithms::Skewed, limits(0.9), &progress)?;
-                    // Smooth tables often come from products and powers, which logarithms make far simpler.
-                    if contest.has_positive_inputs() {
-                        contest.enter(&Thinned, Logarithms::Positive, limits(0.9), &progress)?;
-                    }
-                }
-            }
+            None => self.enter_both(&mut contest, &limits, &progress)?,
         }
         let outcome = contest.finish();
         Fitted::new(samples, outcome, asked_for.is_some(), self.seed, limits(1.0).deadline, &progress)
+    }
+
+    /// `limits` gives those of a stage that must end at a share of the time limit.
+    fn enter_both(&self, contest: &mut Contest<'_>, limits: &dyn Fn(f64) -> Limits, progress: &Progress) -> Result<()> {
+        let (growing, thinning) = (limits(0.7), limits(0.9));
+        if self.max_units == Some(0) {
+            return contest.enter(&Grown, Logarithms::Skewed, growing, progress);
+        }
+        let try_thinning = |rows: Option<Examples>| -> Option<Vec<Network>> {
+            Some(Thinned.ladder(rows?, thinning).into_iter().flatten().flatten().collect())
+        };
+        let rows = contest.trial_rows(Logarithms::Skewed).filter(|_| !growing.deadline.has_passed());
+        let (grown, trial) =
+            rayon::join(|| contest.enter(&Grown, Logarithms::Skewed, growing, progress), || try_thinning(rows));
+        grown?;
+        if thinning.deadline.has_passed()
+            || trial.is_some_and(|trial| !contest.is_promising(&trial, Logarithms::Skewed))
+        {
+            return Ok(());
+        }
+        contest.enter(&Thinned, Logarithms::Skewed, thinning, progress)?;
+        // Smooth tables often come from products and powers, which logarithms make far simpler.
+        let is_promising = |trial: Vec<Network>| contest.is_promising(&trial, Logarithms::Positive);
+        if contest.has_positive_inputs()
+            && try_thinning(contest.trial_rows(Logarithms::Positive)).is_none_or(is_promising)
+        {
+            contest.enter(&Thinned, Logarithms::Positive, thinning, progress)?;
+        }
+        Ok(())
     }
 
     /// The one algorithm that was asked for, if any.

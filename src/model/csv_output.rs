@@ -6,6 +6,7 @@ use std::path::Path;
 use rayon::prelude::*;
 
 use super::{Extras, Model};
+use crate::Progress;
 use crate::data::{Conventions, CsvLine, Decimal, Raw, Reader, Sheet, Values};
 use crate::error::{Result, Within, ensure};
 
@@ -15,7 +16,14 @@ const BLOCK: usize = 2048;
 impl Model {
     /// Writes the rows of a file as CSV, each followed by its predictions, and returns how many there were and
     /// how many were extrapolated. Memory does not grow with the length of a text or Parquet file.
-    pub fn predict_file(&self, data: &Path, extras: Extras, out: &mut dyn Write) -> Result<(usize, usize)> {
+    pub fn predict_file(
+        &self,
+        data: &Path,
+        extras: Extras,
+        out: &mut dyn Write,
+        progress: &Progress,
+    ) -> Result<(usize, usize)> {
+        let stage = progress.or_notebook("Predicting").stage("Predicting, by rows", 0);
         let mut reader = Reader::open(data).within(data.display())?;
         let mut sheet = reader.chunk().within(data.display())?;
         let mut conventions = Conventions::of(&sheet);
@@ -40,6 +48,7 @@ impl Model {
                 extrapolated += outside;
             }
             rows += sheet.rows();
+            stage.reach(rows);
             sheet = next.within(data.display())?;
             conventions.add(&sheet);
         }

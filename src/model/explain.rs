@@ -105,8 +105,7 @@ impl Model {
             };
             means.push(self.outputs(&fields)?.centre_columns());
         }
-        let output_names = self.classes().map_or_else(|| self.target_names(), <[String]>::to_vec);
-        let outputs = output_names.into_iter().zip(Matrix::from_rows(&means)?.transposed().to_rows()).collect();
+        let outputs = self.output_names().into_iter().zip(Matrix::from_rows(&means)?.transposed().to_rows()).collect();
         let scales = if self.classes().is_some() { Vec::new() } else { self.encoder.output_scales() };
         Ok(Effect {
             scales,

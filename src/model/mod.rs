@@ -87,6 +87,11 @@ impl Model {
         self.encoder.targets.iter().map(|target| target.name().to_owned()).collect()
     }
 
+    /// The names of what [`predict_row`](Self::predict_row) gives: the targets, or the classes.
+    pub fn output_names(&self) -> Vec<String> {
+        self.classes().map_or_else(|| self.target_names(), <[String]>::to_vec)
+    }
+
     /// The classes, if it predicts classes.
     pub fn classes(&self) -> Option<&[String]> {
         self.encoder.classes()

@@ -1,9 +1,13 @@
 //! Derivatives: of a network's error by its parameters, and of its outputs by its inputs.
 
+use rayon::prelude::*;
+
 use super::Network;
 use crate::data::Examples;
 use crate::error::Result;
-use crate::numeric::{Gaussian, Matrix, activations, check_size, unit_gradients};
+use crate::numeric::{
+    Gaussian, Matrix, activations, check_size, row_blocks, sum, sum_in_order, unit_gradients, unit_moments,
+};
 
 /// The summed squared error over rows and outputs, and its derivatives.
 #[derive(Clone, Debug)]
@@ -57,16 +61,28 @@ impl Network {
     }
 
     pub(crate) fn backpropagate(&self, examples: &Examples) -> ErrorGradient {
-        let x = examples.x();
-        let hidden = activations(&self.units, x);
-        let mut slopes = self.add_affine(hidden.times(&self.weights), x).minus(examples.y());
-        let sse = slopes.sum_of_squares();
-        slopes.values_mut().iter_mut().for_each(|residual| *residual *= 2.0);
+        let terms = |x: &Matrix, y: &Matrix| {
+            let hidden = activations(&self.units, x);
+            let slopes = self.add_affine(hidden.times(&self.weights), x).minus(y).scaled(2.0);
+            [
+                Matrix::from_row(&[0.25 * slopes.sum_of_squares()]),
+                unit_moments(&self.units, x, &hidden, &self.weights, &slopes, None),
+                hidden.transposed_times(&slopes),
+                Matrix::from_fn(1, slopes.columns(), |_, output| sum(slopes.column(output))),
+            ]
+        };
+        let (x, y) = (examples.x(), examples.y());
+        let [sse, moments, weights, intercept] = match &row_blocks(examples.rows())[..] {
+            [_] => terms(x, y),
+            blocks => sum_in_order(
+                blocks.par_iter().map(|rows| terms(&x.row_range(rows.clone()), &y.row_range(rows.clone()))),
+            ),
+        };
         ErrorGradient {
-            sse,
-            units: unit_gradients(&self.units, x, &hidden, &self.weights, &slopes, None),
-            weights: hidden.transposed_times(&slopes),
-            intercept: (0..slopes.columns()).map(|output| slopes.column(output).iter().sum()).collect(),
+            sse: sse[(0, 0)],
+            units: unit_gradients(&self.units, &moments),
+            weights,
+            intercept: intercept.row(0),
         }
     }
 }

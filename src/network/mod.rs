@@ -206,13 +206,17 @@ impl Network {
     }
 
     fn check_inputs(&self, x: &Matrix) -> Result<()> {
+        self.check_width(x).and_then(|()| x.check_finite("the inputs"))
+    }
+
+    fn check_width(&self, x: &Matrix) -> Result<()> {
         ensure!(
             x.columns() == self.inputs,
             "the network takes {} inputs, but the rows have {}",
             self.inputs,
             x.columns()
         );
-        x.check_finite("the inputs")
+        Ok(())
     }
 
     pub(crate) fn check_examples(&self, examples: &Examples) -> Result<()> {
@@ -222,7 +226,7 @@ impl Network {
             "the network has {} outputs, but the rows have {targets} targets",
             self.outputs()
         );
-        self.check_inputs(examples.x())
+        self.check_width(examples.x())
     }
 }
 

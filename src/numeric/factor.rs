@@ -3,7 +3,7 @@
 use faer::diag::DiagMut;
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::cholesky::llt;
-use faer::linalg::{evd, svd, triangular_inverse, triangular_solve};
+use faer::linalg::{svd, triangular_inverse, triangular_solve};
 use faer::{ColMut, Par};
 
 use super::matrix::{Matrix, check_system};
@@ -15,7 +15,7 @@ pub struct Cholesky {
 }
 
 impl Cholesky {
-    /// `None` when rounding shows that the matrix is not positive definite.
+    /// It reads the lower triangle alone. `None` when rounding shows that the matrix is not positive definite.
     pub fn new(mut matrix: Matrix) -> Option<Self> {
         let scratch = llt::factor::cholesky_in_place_scratch::<f64>(matrix.rows(), Par::Seq, Default::default());
         let mut buffer = MemBuffer::new(scratch);
@@ -69,35 +69,6 @@ impl Cholesky {
         let mut inverse = Matrix::zeros(self.lower.rows(), self.lower.rows());
         triangular_inverse::invert_lower_triangular(inverse.view_mut(), self.lower.view(), Par::Seq);
         inverse
-    }
-}
-
-/// `A = Q diag(values) Qᵀ` for a symmetric `A`, with the values rising.
-pub struct Eigen {
-    pub values: Vec<f64>,
-    pub vectors: Matrix,
-}
-
-impl Eigen {
-    pub fn new(matrix: &Matrix) -> Result<Self> {
-        let mut vectors = Matrix::zeros(matrix.rows(), matrix.rows());
-        Ok(Self { values: Self::decompose(matrix, Some(&mut vectors))?, vectors })
-    }
-
-    pub fn values_of(matrix: &Matrix) -> Result<Vec<f64>> {
-        Self::decompose(matrix, None)
-    }
-
-    fn decompose(matrix: &Matrix, vectors: Option<&mut Matrix>) -> Result<Vec<f64>> {
-        let wanted = if vectors.is_some() { evd::ComputeEigenvectors::Yes } else { evd::ComputeEigenvectors::No };
-        let mut values = vec![0.0; matrix.rows()];
-        let mut buffer =
-            MemBuffer::new(evd::self_adjoint_evd_scratch::<f64>(matrix.rows(), wanted, Par::Seq, Default::default()));
-        let (vectors, stack) = (vectors.map(Matrix::view_mut), MemStack::new(&mut buffer));
-        let outcome =
-            evd::self_adjoint_evd(matrix.view(), diagonal(&mut values), vectors, Par::Seq, stack, Default::default());
-        ensure!(IllConditioned: outcome.is_ok(), "the eigenvalues of the kernel matrix did not converge");
-        Ok(values)
     }
 }
 

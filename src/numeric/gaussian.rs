@@ -89,6 +89,11 @@ impl Gaussian {
         Ok(())
     }
 
+    /// `−1 / 2σ²`.
+    pub(crate) fn rate(&self) -> f64 {
+        -0.5 / (self.width * self.width)
+    }
+
     /// `CᵀC v / σ²` for each row `v` of `offsets`: minus the gradient of the exponent at `c + v`.
     pub(crate) fn pulls(&self, mut offsets: Matrix) -> Matrix {
         if let Norm::Full(matrix) = &self.norm {

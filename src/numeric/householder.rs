@@ -14,8 +14,9 @@ pub fn eliminate(matrix: &mut Matrix, row: usize, pivot: usize) {
         for column in 0..matrix.columns() {
             let tail = &mut matrix.column_mut(column)[row..];
             // Columns already in the triangle are zero here.
-            if tail.iter().any(|&value| value != 0.0) {
-                axpy(tail, scale * dot(&mirror, tail), &mirror);
+            let along = dot(&mirror, tail);
+            if along != 0.0 {
+                axpy(tail, scale * along, &mirror);
             }
         }
         matrix[(row, pivot)] = diagonal;
@@ -36,10 +37,17 @@ pub fn rotate(matrix: &mut Matrix, row: usize, pivot: usize) {
 }
 
 /// The factor `R` of `matrix = QR`: the same least-squares problems in at most as many rows as columns.
-pub fn compress(mut matrix: Matrix) -> Matrix {
-    let size = matrix.rows().min(matrix.columns());
-    (0..size).for_each(|index| eliminate(&mut matrix, index, index));
-    Matrix::from_fn(size, matrix.columns(), |row, column| matrix[(row, column)])
+///
+/// The rows join the triangle a block at a time, so that the work stays in the cache.
+pub fn compress(matrix: &Matrix) -> Matrix {
+    let (block, mut triangle) = ((4 * matrix.columns()).max(256), Matrix::zeros(0, matrix.columns()));
+    for first in (0..matrix.rows()).step_by(block) {
+        let mut work = Matrix::stacked(&[&triangle, &matrix.row_range(first..matrix.rows().min(first + block))]);
+        let size = work.rows().min(work.columns());
+        (0..size).for_each(|index| eliminate(&mut work, index, index));
+        triangle = work.row_range(0..size);
+    }
+    triangle
 }
 
 /// Solves `Rx = values` in place, where `R` is the triangle that `columns` form.

@@ -12,9 +12,29 @@ use super::{Gaussian, Matrix, Norm};
 /// Unit values that one task computes: far more work than handing it to another thread.
 const TASK_VALUES: usize = 1 << 18;
 
-/// One unit at quad number `at` of the rows in `inputs`.
+/// The most tiles in a block of rows.
+pub(super) const BLOCK: usize = 16;
+
+/// Tiles of rows whose inputs, 16 kB of them, stay in the fastest cache while every unit passes over them.
+pub(super) fn block_tiles(inputs: usize) -> usize {
+    (64 / inputs.max(1)).clamp(2, BLOCK)
+}
+
+/// One unit at the rows in `inputs`. `rate` is its [`Gaussian::rate`].
 #[inline(always)]
-fn unit_values<S: Simd>(simd: S, unit: &Gaussian, inputs: &[Tile], at: usize) -> Quad<S> {
+fn unit_values<S: Simd>(simd: S, unit: &Gaussian, rate: f64, inputs: &[Tile]) -> Tile {
+    let mut tile = Tile::ZERO;
+    for (at, exponents) in tile.quads_mut::<S>().iter_mut().enumerate() {
+        let squares = squared_distances(simd, unit, inputs, at);
+        *exponents = quad!(i => simd.mul_f64s(squares[i], simd.splat_f64s(rate)));
+    }
+    exp(simd, &mut tile);
+    tile
+}
+
+/// From a unit's centre to quad number `at` of the rows in `inputs`.
+#[inline(always)]
+fn squared_distances<S: Simd>(simd: S, unit: &Gaussian, inputs: &[Tile], at: usize) -> Quad<S> {
     let mut squares = [simd.splat_f64s(0.0); 4];
     match &unit.norm {
         Norm::Spherical => {
@@ -41,8 +61,7 @@ fn unit_values<S: Simd>(simd: S, unit: &Gaussian, inputs: &[Tile], at: usize) ->
             }
         }
     }
-    let scale = simd.splat_f64s(-0.5 / (unit.width * unit.width));
-    exp(simd, quad!(i => simd.mul_f64s(squares[i], scale)))
+    squares
 }
 
 #[inline(always)]
@@ -63,16 +82,17 @@ impl WithSimd for Activations<'_> {
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
-        let rows = self.x.rows();
-        let mut inputs = vec![Tile::ZERO; self.x.columns()];
-        let mut tile = Tile::ZERO;
-        for first in (0..rows).step_by(TILE) {
-            Tile::load_rows(&mut inputs, self.x, first);
-            for (index, unit) in self.units.iter().enumerate() {
-                for (at, quad) in tile.quads_mut::<S>().iter_mut().enumerate() {
-                    *quad = unit_values(simd, unit, &inputs, at);
+        let (rows, tiles) = (self.x.rows(), block_tiles(self.x.columns()));
+        let mut block = vec![vec![Tile::ZERO; self.x.columns()]; rows.div_ceil(TILE).min(tiles)];
+        for first in (0..rows).step_by(tiles * TILE) {
+            for (inputs, row) in block.iter_mut().zip((first..rows).step_by(TILE)) {
+                Tile::load_rows(inputs, self.x, row);
+            }
+            for (unit, column) in self.units.iter().zip(self.values.chunks_mut(rows)) {
+                let rate = unit.rate();
+                for (inputs, values) in block.iter().zip(column[first..].chunks_mut(TILE)) {
+                    unit_values(simd, unit, rate, inputs).store(values);
                 }
-                tile.store(&mut self.values[index * rows + first..(index + 1) * rows]);
             }
         }
     }
@@ -81,18 +101,20 @@ impl WithSimd for Activations<'_> {
 /// The value of each unit (columns) at each row of `x`.
 pub fn activations(units: &[Gaussian], x: &Matrix) -> Matrix {
     let mut values = Matrix::zeros(x.rows(), units.len());
+    fill_activations(units, x, &mut values);
+    values
+}
+
+/// The same, into the first columns of `values`.
+pub fn fill_activations(units: &[Gaussian], x: &Matrix, values: &mut Matrix) {
     let units_per_task = (TASK_VALUES / x.rows().max(1)).max(16);
     let fill = |(values, units)| Arch::new().dispatch(Activations { units, x, values });
     if units.len() <= units_per_task || x.rows() == 0 {
         fill((values.values_mut(), units));
     } else {
-        values
-            .values_mut()
-            .par_chunks_mut(units_per_task * x.rows())
-            .zip(units.par_chunks(units_per_task))
-            .for_each(fill);
+        let columns = values.values_mut().par_chunks_mut(units_per_task * x.rows());
+        columns.zip(units.par_chunks(units_per_task)).for_each(fill);
     }
-    values
 }
 
 struct WeightedSums<'a> {
@@ -112,17 +134,14 @@ impl WithSimd for WeightedSums<'_> {
         let rows = self.outputs.first().map_or(0, |output| output.len());
         let mut inputs = vec![Tile::ZERO; self.x.columns()];
         let mut sums = vec![Tile::ZERO; self.outputs.len()];
+        let rates: Vec<f64> = self.units.iter().map(Gaussian::rate).collect();
         for done in (0..rows).step_by(TILE) {
             Tile::load_rows(&mut inputs, self.x, self.first + done);
             sums.fill(Tile::ZERO);
-            for at in 0..(rows - done).min(TILE).div_ceil(4 * S::F64_LANES) {
-                for (index, unit) in self.units.iter().enumerate() {
-                    let values = unit_values(simd, unit, &inputs, at);
-                    for (output, tile) in sums.iter_mut().enumerate() {
-                        let weight = simd.splat_f64s(self.weights[(index, output)]);
-                        let sum = &mut tile.quads_mut::<S>()[at];
-                        *sum = quad!(i => simd.mul_add_e_f64s(values[i], weight, sum[i]));
-                    }
+            for (index, (unit, &rate)) in self.units.iter().zip(&rates).enumerate() {
+                let values = unit_values(simd, unit, rate, &inputs);
+                for (output, sum) in sums.iter_mut().enumerate() {
+                    sum.add(simd, self.weights[(index, output)], &values);
                 }
             }
             for (tile, output) in sums.iter().zip(&mut self.outputs) {

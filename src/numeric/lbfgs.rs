@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use super::{axpy, dot, max_abs};
 use crate::progress::Deadline;
 
-const MEMORY: usize = 10;
+const MEMORY: usize = 30;
 
 /// Returns the value at a point and writes the gradient there. A value that is not finite rejects the point.
 pub type Objective<'a> = dyn FnMut(&[f64], &mut [f64]) -> f64 + 'a;
@@ -13,6 +13,8 @@ pub type Objective<'a> = dyn FnMut(&[f64], &mut [f64]) -> f64 + 'a;
 pub struct Lbfgs {
     pub point: Vec<f64>,
     pub value: f64,
+    /// A guess at the diagonal of the inverse Hessian, up to a factor. It may change between steps.
+    pub scales: Vec<f64>,
     gradient: Vec<f64>,
     history: VecDeque<Secant>,
 }
@@ -27,18 +29,24 @@ impl Lbfgs {
     pub fn new(point: Vec<f64>, objective: &mut Objective<'_>) -> Self {
         let mut gradient = vec![0.0; point.len()];
         let value = objective(&point, &mut gradient);
-        Self { point, value, gradient, history: VecDeque::new() }
+        Self { scales: vec![1.0; point.len()], point, value, gradient, history: VecDeque::new() }
     }
 
-    /// Steps until ten steps in a row gain less than `tolerance` together, or a limit is reached.
-    pub fn run(&mut self, objective: &mut Objective<'_>, iterations: usize, tolerance: f64, deadline: Deadline) {
+    /// Steps until ten steps in a row gain less than `tolerance` together, or a limit is reached. Returns whether
+    /// more iterations could gain more.
+    pub fn run(
+        &mut self,
+        objective: &mut Objective<'_>,
+        iterations: usize,
+        tolerance: f64,
+        deadline: Deadline,
+    ) -> bool {
         let mut values = vec![self.value];
-        while values.len() <= iterations && !deadline.has_passed() && self.step(objective) {
+        (0..iterations).all(|_| {
+            let moved = !deadline.has_passed() && self.step(objective);
             values.push(self.value);
-            if values.iter().rev().nth(10).is_some_and(|earlier| earlier - self.value < tolerance) {
-                break;
-            }
-        }
+            moved && values.iter().rev().nth(10).is_none_or(|earlier| earlier - self.value >= tolerance)
+        })
     }
 
     /// Moves to a lower point; false when there is none to be found.
@@ -95,8 +103,11 @@ impl Lbfgs {
             axpy(&mut direction, -share, &secant.change);
             shares.push(share);
         }
+        direction.iter_mut().zip(&self.scales).for_each(|(entry, scale)| *entry *= scale);
         let scale = match self.history.front() {
-            Some(newest) => newest.curvature / dot(&newest.change, &newest.change),
+            Some(Secant { change, curvature, .. }) => {
+                curvature / change.iter().zip(&self.scales).map(|(change, scale)| scale * change * change).sum::<f64>()
+            }
             None => 0.1 / max_abs(&direction),
         };
         direction.iter_mut().for_each(|entry| *entry *= scale);

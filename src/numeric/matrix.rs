@@ -1,8 +1,6 @@
 //! An owned matrix that a notebook can name and keep.
 
-use faer::linalg::matmul::matmul;
-use faer::linalg::matmul::triangular::{self, BlockStructure};
-use faer::{Accum, MatMut, MatRef, Par};
+use faer::{MatMut, MatRef};
 
 use super::stats::mean;
 use crate::error::{Result, ensure};
@@ -119,6 +117,20 @@ impl Matrix {
         Self::from_fn(rows.len(), self.columns, |row, column| self[(rows[row], column)])
     }
 
+    /// A copy of a stretch of rows.
+    pub(crate) fn row_range(&self, rows: std::ops::Range<usize>) -> Self {
+        let stretches: Vec<&[f64]> = (0..self.columns).map(|column| &self.column(column)[rows.clone()]).collect();
+        Self { rows: rows.len(), columns: self.columns, values: stretches.concat() }
+    }
+
+    /// Matrices with the same columns, one under the other.
+    pub(crate) fn stacked(parts: &[&Self]) -> Self {
+        let (rows, columns) = (parts.iter().map(|part| part.rows).sum(), parts.first().map_or(0, |part| part.columns));
+        let stretches: Vec<&[f64]> =
+            (0..columns).flat_map(|column| parts.iter().map(move |part| part.column(column))).collect();
+        Self { rows, columns, values: stretches.concat() }
+    }
+
     pub(crate) fn select_columns(&self, columns: &[usize]) -> Self {
         let values = columns.iter().flat_map(|&column| self.column(column)).copied().collect();
         Self { rows: self.rows, columns: columns.len(), values }
@@ -141,6 +153,15 @@ impl Matrix {
         self
     }
 
+    pub(crate) fn add(&mut self, other: &Self) {
+        super::axpy(&mut self.values, 1.0, &other.values);
+    }
+
+    pub(crate) fn scaled(mut self, factor: f64) -> Self {
+        self.values.iter_mut().for_each(|value| *value *= factor);
+        self
+    }
+
     pub(crate) fn sum_of_squares(&self) -> f64 {
         super::dot(&self.values, &self.values)
     }
@@ -158,45 +179,12 @@ impl Matrix {
         (0..self.rows.min(self.columns)).for_each(|index| self[(index, index)] += amount);
     }
 
-    /// `self · right`.
-    pub(crate) fn times(&self, right: &Self) -> Self {
-        product(self.view(), right.view())
-    }
-
-    /// `selfᵀ · right`.
-    pub(crate) fn transposed_times(&self, right: &Self) -> Self {
-        product(self.view().transpose(), right.view())
-    }
-
-    /// `selfᵀ · self`, at half the cost of the general product.
-    pub(crate) fn gram(&self) -> Self {
-        use BlockStructure::{Rectangular, TriangularLower};
-        let mut gram = Self::zeros(self.columns, self.columns);
-        let (left, right) = (self.view().transpose(), self.view());
-        triangular::matmul(
-            gram.view_mut(),
-            TriangularLower,
-            Accum::Replace,
-            left,
-            Rectangular,
-            right,
-            Rectangular,
-            1.0,
-            Par::Seq,
-        );
-        gram.mirrored()
-    }
-
-    /// The symmetric matrix with this lower triangle.
-    pub(super) fn mirrored(mut self) -> Self {
-        for column in 1..self.columns {
-            (0..column).for_each(|row| self[(row, column)] = self[(column, row)]);
-        }
-        self
-    }
-
     /// An error that names the first entry that is NaN or infinite.
     pub(crate) fn check_finite(&self, name: &str) -> Result<()> {
+        // A finite sum has only finite terms, and is quicker to find.
+        if super::sum(&self.values).is_finite() {
+            return Ok(());
+        }
         match self.values.iter().position(|value| !value.is_finite()) {
             None => Ok(()),
             Some(at) => Err(crate::error::invalid!(
@@ -215,12 +203,6 @@ impl Matrix {
     pub(super) fn view_mut(&mut self) -> MatMut<'_, f64> {
         MatMut::from_column_major_slice_mut(&mut self.values, self.rows, self.columns)
     }
-}
-
-fn product(left: MatRef<'_, f64>, right: MatRef<'_, f64>) -> Matrix {
-    let mut result = Matrix::zeros(left.nrows(), right.ncols());
-    matmul(result.view_mut(), Accum::Replace, left, right, 1.0, Par::Seq);
-    result
 }
 
 fn common_length(lines: &[Vec<f64>], name: &str) -> Result<usize> {

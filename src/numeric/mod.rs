@@ -14,18 +14,22 @@ mod lbfgs;
 mod low_rank;
 mod matrix;
 mod moments;
+mod parallel;
+mod product;
 mod quadrature;
 mod ridge;
 mod simd;
 pub mod stats;
+mod symmetric;
+mod tridiagonal;
 mod vector;
 
 pub use ellipsoid::{Ellipsoid, EllipsoidSolution};
-pub(crate) use factor::{Cholesky, Eigen};
+pub(crate) use factor::Cholesky;
 pub use factor::{LeastSquares, least_squares};
 pub use gaussian::{Gaussian, Norm};
 pub(crate) use greedy::ForwardSelection;
-pub(crate) use kernel::{activations, weighted_sums};
+pub(crate) use kernel::{activations, fill_activations, weighted_sums};
 pub use l1::{L1Knot, L1Path, L1Solution, L1Solver};
 pub(crate) use lbfgs::Lbfgs;
 #[cfg(test)]
@@ -33,12 +37,14 @@ pub(crate) use lbfgs::assert_gradient;
 pub(crate) use low_rank::LowRank;
 pub use matrix::Matrix;
 pub(crate) use matrix::check_size;
-pub(crate) use moments::unit_gradients;
+pub(crate) use moments::{unit_gradients, unit_moments};
+pub(crate) use parallel::{in_order, row_blocks, sum_in_order};
 pub(crate) use quadrature::integrate;
 pub use ridge::{RidgeScores, RidgeSweep, ridge_by_linfa};
 pub(crate) use simd::exp_in_place;
 pub use stats::Spread;
-pub(crate) use vector::{axpy, dot, l1_norm, max_abs};
+pub(crate) use tridiagonal::Tridiagonal;
+pub(crate) use vector::{axpy, dot, l1_norm, max_abs, sum};
 
 /// The generator behind every seeded choice. Its sequence is the same on all machines.
 pub(crate) type Generator = rand_xoshiro::Xoshiro256PlusPlus;

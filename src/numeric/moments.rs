@@ -5,18 +5,9 @@
 
 use pulp::{Arch, Simd, WithSimd};
 
-use super::kernel::offsets;
-use super::simd::{TILE, Tile, quad};
+use super::kernel::{BLOCK, block_tiles, offsets};
+use super::simd::{TILE, Tile, quad, total};
 use super::{Gaussian, Matrix, Norm, dot};
-
-/// Tiles of rows whose inputs stay in the cache while every unit passes over them.
-const BLOCK: usize = 8;
-
-struct Moments {
-    first: Vec<f64>,
-    /// The diagonal, or the whole matrix for a full norm.
-    second: Vec<f64>,
-}
 
 struct Accumulate<'a> {
     units: &'a [Gaussian],
@@ -25,7 +16,7 @@ struct Accumulate<'a> {
     weights: &'a Matrix,
     slopes: &'a Matrix,
     direct: Option<&'a Matrix>,
-    moments: &'a mut [Moments],
+    moments: &'a mut Matrix,
 }
 
 impl WithSimd for Accumulate<'_> {
@@ -34,29 +25,29 @@ impl WithSimd for Accumulate<'_> {
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
         let (rows, inputs) = (self.x.rows(), self.x.columns());
-        let mut x = vec![[Tile::ZERO; BLOCK]; inputs];
-        let mut slopes = vec![[Tile::ZERO; BLOCK]; self.slopes.columns()];
+        let most = block_tiles(inputs);
+        let mut x = vec![vec![Tile::ZERO; most]; inputs];
+        let mut slopes = vec![vec![Tile::ZERO; most]; self.slopes.columns()];
         let (mut g, mut gv) = ([Tile::ZERO; BLOCK], [Tile::ZERO; BLOCK]);
-        for first in (0..rows).step_by(BLOCK * TILE) {
-            let tiles = (rows - first).div_ceil(TILE).min(BLOCK);
+        for first in (0..rows).step_by(most * TILE) {
+            let tiles = (rows - first).div_ceil(TILE).min(most);
             for (blocks, matrix) in [(&mut x, self.x), (&mut slopes, self.slopes)] {
                 for (column, block) in blocks.iter_mut().enumerate() {
-                    for (tile, values) in block.iter_mut().zip(matrix.column(column)[first..].chunks(TILE)) {
+                    for (tile, values) in block.iter_mut().zip(matrix.column(column)[first..].chunks(TILE).take(tiles))
+                    {
                         *tile = Tile::load(values);
                     }
                 }
             }
-            for (index, (unit, moments)) in self.units.iter().zip(self.moments.iter_mut()).enumerate() {
-                for (tile, values) in self.activations.column(index)[first..].chunks(TILE).take(BLOCK).enumerate() {
+            for (index, unit) in self.units.iter().enumerate() {
+                let (firsts, seconds) = self.moments.column_mut(index).split_at_mut(inputs);
+                for (tile, values) in self.activations.column(index)[first..].chunks(TILE).take(tiles).enumerate() {
                     let mut slope = match self.direct {
                         Some(direct) => Tile::load(&direct.column(index)[first + tile * TILE..]),
                         None => Tile::ZERO,
                     };
                     for (output, block) in slopes.iter().enumerate() {
-                        let weight = self.weights[(index, output)];
-                        for lane in 0..TILE {
-                            slope.0[lane] += weight * block[tile].0[lane];
-                        }
+                        slope.add(simd, self.weights[(index, output)], &block[tile]);
                     }
                     g[tile] = Tile::load(values);
                     for lane in 0..TILE {
@@ -65,7 +56,7 @@ impl WithSimd for Accumulate<'_> {
                 }
                 for k in 0..inputs {
                     let (sum, squares) = sums(simd, &g[..tiles], &x[k], unit.centre[k]);
-                    moments.first[k] += sum;
+                    firsts[k] += sum;
                     if let Norm::Full(_) = unit.norm {
                         for tile in 0..tiles {
                             for lane in 0..TILE {
@@ -73,10 +64,10 @@ impl WithSimd for Accumulate<'_> {
                             }
                         }
                         for (l, block) in x.iter().enumerate() {
-                            moments.second[k * inputs + l] += sums(simd, &gv[..tiles], block, unit.centre[l]).0;
+                            seconds[k * inputs + l] += sums(simd, &gv[..tiles], block, unit.centre[l]).0;
                         }
                     } else {
-                        moments.second[k] += squares;
+                        seconds[k] += squares;
                     }
                 }
             }
@@ -99,34 +90,31 @@ fn sums<S: Simd>(simd: S, g: &[Tile], x: &[Tile], centre: f64) -> (f64, f64) {
     (total(simd, first), total(simd, second))
 }
 
-#[inline(always)]
-fn total<S: Simd>(simd: S, [a, b, c, d]: [S::f64s; 4]) -> f64 {
-    simd.reduce_sum_f64s(simd.add_f64s(simd.add_f64s(a, b), simd.add_f64s(c, d)))
-}
-
-/// The derivatives of an error for each unit's centre, width and norm, in the shape of the unit.
+/// One column of moments per unit. Those of several blocks of rows add up.
 ///
 /// The outputs are `activations · weights`, and `slopes` is the error's derivative for each of them.
 /// `direct` is any further derivative by the activations themselves.
-pub fn unit_gradients(
+pub fn unit_moments(
     units: &[Gaussian],
     x: &Matrix,
     activations: &Matrix,
     weights: &Matrix,
     slopes: &Matrix,
     direct: Option<&Matrix>,
-) -> Vec<Gaussian> {
-    let inputs = x.columns();
-    let empty = |unit: &Gaussian| Moments {
-        first: vec![0.0; inputs],
-        second: vec![0.0; unit.norm.entries().len().max(inputs)],
-    };
-    let mut moments: Vec<Moments> = units.iter().map(empty).collect();
+) -> Matrix {
+    let seconds = units.iter().map(|unit| unit.norm.entries().len()).fold(x.columns(), usize::max);
+    let mut moments = Matrix::zeros(x.columns() + seconds, units.len());
     Arch::new().dispatch(Accumulate { units, x, activations, weights, slopes, direct, moments: &mut moments });
-    units.iter().zip(moments).map(|(unit, moments)| derivatives(unit, &moments)).collect()
+    moments
 }
 
-fn derivatives(unit: &Gaussian, Moments { first, second }: &Moments) -> Gaussian {
+/// The derivatives of the error for each unit's centre, width and norm, in the shape of the unit.
+pub fn unit_gradients(units: &[Gaussian], moments: &Matrix) -> Vec<Gaussian> {
+    units.iter().enumerate().map(|(index, unit)| derivatives(unit, moments.column(index))).collect()
+}
+
+fn derivatives(unit: &Gaussian, moments: &[f64]) -> Gaussian {
+    let (first, second) = moments.split_at(unit.centre.len());
     let variance = unit.width * unit.width;
     let mut norm = match &unit.norm {
         Norm::Spherical => Norm::Spherical,

@@ -52,6 +52,19 @@ impl Tile {
     }
 
     #[inline(always)]
+    pub fn vectors_mut<S: Simd>(&mut self) -> &mut [S::f64s] {
+        cast_slice_mut(&mut self.0)
+    }
+
+    /// `self += factor · other`.
+    #[inline(always)]
+    pub fn add<S: Simd>(&mut self, simd: S, factor: f64, other: &Self) {
+        for (sum, term) in self.vectors_mut::<S>().iter_mut().zip(cast_slice(&other.0)) {
+            *sum = simd.mul_add_e_f64s(*term, simd.splat_f64s(factor), *sum);
+        }
+    }
+
+    #[inline(always)]
     pub fn quads<S: Simd>(&self) -> &[Quad<S>] {
         cast_slice(&self.0)
     }
@@ -88,6 +101,12 @@ macro_rules! quad {
 }
 pub(super) use quad;
 
+/// The sum of all lanes.
+#[inline(always)]
+pub fn total<S: Simd>(simd: S, [a, b, c, d]: Quad<S>) -> f64 {
+    simd.reduce_sum_f64s(simd.add_f64s(simd.add_f64s(a, b), simd.add_f64s(c, d)))
+}
+
 /// The series of `exp r` on `|r| ≤ ln 2 / 2`, highest power first: `1 + r + r² q(r)`, with `q` a
 /// Chebyshev fit. Its own error is under 0.1 ulp.
 const SERIES: [f64; 12] = [
@@ -109,29 +128,33 @@ const SERIES: [f64; 12] = [
 const LN_2_HIGH: f64 = 0.6931471803691238;
 const LN_2_LOW: f64 = 1.9082149292705877e-10;
 
-/// `exp x` for `x ≤ 0`, within 2 ulp down through the subnormal numbers. NaN stays NaN.
+/// Replaces each `x` by `exp x`, for `x ≤ 0`, within 2 ulp down through the subnormal numbers. NaN stays NaN.
 ///
 /// With `x = k ln 2 + r` it is `(2⁻¹⁰⁰ exp r) · 2^(k+100)`. Both factors are normal numbers, so the
 /// last product alone rounds an underflow.
 #[inline(always)]
-pub fn exp<S: Simd>(simd: S, x: Quad<S>) -> Quad<S> {
+pub fn exp<S: Simd>(simd: S, tile: &mut Tile) {
     const SHRINK: f64 = 1.0 / (1u128 << 100) as f64;
     // Adding 1.5 · 2⁵² rounds to an integer, and leaves the biased exponent in the lowest bits.
     let rounder = simd.splat_f64s((3u64 << 51) as f64 + 1023.0 + 100.0);
     let floor = simd.splat_f64s(-746.0);
-    let x = quad!(i => simd.select_f64s(simd.less_than_f64s(x[i], floor), floor, x[i]));
-    let mut power = quad!(i => simd.mul_add_e_f64s(x[i], simd.splat_f64s(std::f64::consts::LOG2_E), rounder));
-    let k = quad!(i => simd.sub_f64s(power[i], rounder));
-    let r = quad!(i => simd.mul_add_e_f64s(k[i], simd.splat_f64s(-LN_2_HIGH), x[i]));
-    let r = quad!(i => simd.mul_add_e_f64s(k[i], simd.splat_f64s(-LN_2_LOW), r[i]));
-    let mut sum = [simd.splat_f64s(SERIES[0] * SHRINK); 4];
+    let (mut powers, mut sums) = (Tile::ZERO, Tile([SERIES[0] * SHRINK; TILE]));
+    for (x, power) in tile.vectors_mut::<S>().iter_mut().zip(powers.vectors_mut::<S>()) {
+        *x = simd.select_f64s(simd.less_than_f64s(*x, floor), floor, *x);
+        *power = simd.mul_add_e_f64s(*x, simd.splat_f64s(std::f64::consts::LOG2_E), rounder);
+        let k = simd.sub_f64s(*power, rounder);
+        *x = simd.mul_add_e_f64s(k, simd.splat_f64s(-LN_2_HIGH), *x);
+        *x = simd.mul_add_e_f64s(k, simd.splat_f64s(-LN_2_LOW), *x);
+    }
+    // Each step waits for the one before, so all of the tile's vectors take it together.
     for coefficient in &SERIES[1..] {
-        sum = quad!(i => simd.mul_add_e_f64s(sum[i], r[i], simd.splat_f64s(coefficient * SHRINK)));
+        for (sum, r) in sums.vectors_mut::<S>().iter_mut().zip(tile.vectors_mut::<S>()) {
+            *sum = simd.mul_add_e_f64s(*sum, *r, simd.splat_f64s(coefficient * SHRINK));
+        }
     }
-    for bits in cast_slice_mut::<S::f64s, u64>(&mut power) {
-        *bits <<= 52;
+    for lane in 0..TILE {
+        tile.0[lane] = sums.0[lane] * f64::from_bits(powers.0[lane].to_bits() << 52);
     }
-    quad!(i => simd.mul_f64s(sum[i], power[i]))
 }
 
 struct Exponentials<'a>(&'a mut [f64]);
@@ -143,9 +166,7 @@ impl WithSimd for Exponentials<'_> {
     fn with_simd<S: Simd>(self, simd: S) {
         for chunk in self.0.chunks_mut(TILE) {
             let mut tile = Tile::load(chunk);
-            for quad in tile.quads_mut::<S>() {
-                *quad = exp(simd, *quad);
-            }
+            exp(simd, &mut tile);
             tile.store(chunk);
         }
     }

@@ -7,9 +7,9 @@ use crate::error::{Result, ensure, positive};
 
 /// The arithmetic mean; NaN for no values.
 pub fn mean(values: &[f64]) -> f64 {
-    let rough = values.iter().sum::<f64>() / values.len() as f64;
+    let rough = super::sum(values) / values.len() as f64;
     // The second pass makes the mean of equal values exactly that value.
-    let correction = values.iter().map(|value| value - rough).sum::<f64>() / values.len() as f64;
+    let correction = super::vector::reduce(values, |value| value - rough, |a, b| a + b) / values.len() as f64;
     if correction.is_finite() { rough + correction } else { rough }
 }
 
@@ -28,11 +28,10 @@ pub fn standard_error(values: &[f64]) -> f64 {
 
 /// The quantile at `level` in [0, 1], interpolated between neighbours; NaN for no values.
 pub fn quantile(values: &[f64], level: f64) -> f64 {
-    let mut sorted = values.to_vec();
-    sorted.sort_by(f64::total_cmp);
-    let Some(last) = sorted.len().checked_sub(1) else { return f64::NAN };
-    let position = level.clamp(0.0, 1.0) * last as f64;
-    let (below, above) = (sorted[position.floor() as usize], sorted[position.ceil() as usize]);
+    let Some(last) = values.len().checked_sub(1) else { return f64::NAN };
+    let (mut values, position) = (values.to_vec(), level.clamp(0.0, 1.0) * last as f64);
+    let [below, above] = [position.floor(), position.ceil()]
+        .map(|place| *values.select_nth_unstable_by(place as usize, f64::total_cmp).1);
     if below == above { below } else { below + position.fract() * (above - below) }
 }
 

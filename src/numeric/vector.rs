@@ -1,33 +1,93 @@
-//! Operations on slices.
+//! Operations on slices. Those of two slices end with the shorter.
 
-/// Eight partial sums let the compiler use vector instructions without reordering anything.
+use pulp::{Arch, Simd, WithSimd};
+
+use super::simd::{quad, total};
+
+/// On fewer values, choosing the instruction set costs more than it gains.
+const SHORT: usize = 16;
+
 #[inline]
 pub fn dot(a: &[f64], b: &[f64]) -> f64 {
     let length = a.len().min(b.len());
-    let (a_blocks, a_tail) = a[..length].as_chunks::<8>();
-    let (b_blocks, b_tail) = b[..length].as_chunks::<8>();
-    let mut sums = [0.0; 8];
-    for (a, b) in a_blocks.iter().zip(b_blocks) {
-        for lane in 0..8 {
-            sums[lane] += a[lane] * b[lane];
-        }
-    }
-    let tail = a_tail.iter().zip(b_tail).fold(0.0, |sum, (a, b)| sum + a * b);
-    ((sums[0] + sums[4]) + (sums[2] + sums[6])) + ((sums[1] + sums[5]) + (sums[3] + sums[7])) + tail
+    if length < SHORT { plain_dot(a, b) } else { Arch::new().dispatch(Dot(&a[..length], &b[..length])) }
 }
 
-/// `y += factor · x`.
+/// `y += factor · x`. It fuses nothing, so that an entry is rounded alike wherever it stands.
 #[inline]
 pub fn axpy(y: &mut [f64], factor: f64, x: &[f64]) {
-    for (y, x) in y.iter_mut().zip(x) {
-        *y += factor * x;
+    let length = y.len().min(x.len());
+    if length < SHORT {
+        plain_axpy(y, factor, x)
+    } else {
+        Arch::new().dispatch(Axpy(&mut y[..length], factor, &x[..length]))
     }
+}
+
+#[inline(always)]
+fn plain_dot(a: &[f64], b: &[f64]) -> f64 {
+    a.iter().zip(b).fold(0.0, |sum, (a, b)| sum + a * b)
+}
+
+#[inline(always)]
+fn plain_axpy(y: &mut [f64], factor: f64, x: &[f64]) {
+    y.iter_mut().zip(x).for_each(|(y, x)| *y += factor * x);
+}
+
+struct Dot<'a>(&'a [f64], &'a [f64]);
+
+impl WithSimd for Dot<'_> {
+    type Output = f64;
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) -> f64 {
+        let ((a, a_tail), (b, b_tail)) = (S::as_simd_f64s(self.0), S::as_simd_f64s(self.1));
+        let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<4>(), b.as_chunks::<4>());
+        let mut sums = [simd.splat_f64s(0.0); 4];
+        for (a, b) in a.iter().zip(b) {
+            sums = quad!(i => simd.mul_add_e_f64s(a[i], b[i], sums[i]));
+        }
+        for (a, b) in a_rest.iter().zip(b_rest) {
+            sums[0] = simd.mul_add_e_f64s(*a, *b, sums[0]);
+        }
+        total(simd, sums) + plain_dot(a_tail, b_tail)
+    }
+}
+
+struct Axpy<'a>(&'a mut [f64], f64, &'a [f64]);
+
+impl WithSimd for Axpy<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) {
+        let ((y, y_tail), (x, x_tail)) = (S::as_mut_simd_f64s(self.0), S::as_simd_f64s(self.2));
+        for (y, x) in y.iter_mut().zip(x) {
+            *y = simd.add_f64s(*y, simd.mul_f64s(simd.splat_f64s(self.1), *x));
+        }
+        plain_axpy(y_tail, self.1, x_tail);
+    }
+}
+
+/// Eight partial results let the compiler use vector instructions without reordering anything.
+#[inline]
+pub(super) fn reduce(values: &[f64], term: impl Fn(f64) -> f64, join: impl Fn(f64, f64) -> f64) -> f64 {
+    let ((blocks, tail), mut partial) = (values.as_chunks::<8>(), [0.0; 8]);
+    for block in blocks {
+        partial = std::array::from_fn(|lane| join(partial[lane], term(block[lane])));
+    }
+    tail.iter().map(|&value| term(value)).chain(partial).fold(0.0, &join)
+}
+
+pub fn sum(values: &[f64]) -> f64 {
+    reduce(values, |value| value, |a, b| a + b)
 }
 
 pub fn l1_norm(values: &[f64]) -> f64 {
-    values.iter().fold(0.0, |sum, value| sum + value.abs())
+    reduce(values, f64::abs, |a, b| a + b)
 }
 
+/// It passes over NaN.
 pub fn max_abs(values: &[f64]) -> f64 {
-    values.iter().fold(0.0, |largest, value| value.abs().max(largest))
+    reduce(values, f64::abs, |largest, value| if value > largest { value } else { largest })
 }

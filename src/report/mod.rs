@@ -21,7 +21,7 @@ pub use self::view::{Show, View};
 use crate::error::{Error, Result, invalid};
 
 /// tera escapes only templates whose names end in `.html`.
-const TEMPLATES: [(&str, &str); 8] = [
+const TEMPLATES: [(&str, &str); 11] = [
     ("page.html", include_str!("../../templates/page.html")),
     ("style.css", include_str!("../../templates/style.css")),
     ("grid.html", include_str!("../../templates/grid.html")),
@@ -30,6 +30,9 @@ const TEMPLATES: [(&str, &str); 8] = [
     ("reproduction.html", include_str!("../../templates/reproduction.html")),
     ("comparison.html", include_str!("../../templates/comparison.html")),
     ("fit.html", include_str!("../../templates/fit.html")),
+    ("model.c", include_str!("../../templates/export/model.c.tera")),
+    ("model.rs", include_str!("../../templates/export/model.rs.tera")),
+    ("model.py", include_str!("../../templates/export/model.py.tera")),
 ];
 
 static ENGINE: LazyLock<Result<Tera>> = LazyLock::new(engine);
@@ -40,7 +43,7 @@ fn engine() -> Result<Tera> {
     Ok(tera)
 }
 
-fn render(name: &str, context: &impl Serialize) -> Result<String> {
+pub(crate) fn render(name: &str, context: &impl Serialize) -> Result<String> {
     Ok(ENGINE.as_ref().map_err(Clone::clone)?.render(name, &tera::Context::from_serialize(context)?)?)
 }
 

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use crate::error::{Result, ensure, positive};
-use crate::numeric::{Matrix, stats};
+use crate::numeric::{Matrix, in_order, stats};
 use crate::train::{cluster_centres, rms_distance};
 
 /// Where the units of a search sit.
@@ -36,10 +36,7 @@ pub fn search_widths<T: Send>(
     evaluate: impl Fn(f64) -> Result<T> + Sync,
     scores: impl Fn(&[T]) -> Result<Vec<f64>>,
 ) -> Result<Vec<T>> {
-    // Collected before any error is returned, so that it is the same error on any number of threads.
-    let run = |widths: Vec<f64>| {
-        widths.into_par_iter().map(&evaluate).collect::<Vec<_>>().into_iter().collect::<Result<Vec<T>>>()
-    };
+    let run = |widths: Vec<f64>| in_order(widths.into_par_iter().map(&evaluate));
     if let Some(widths) = given {
         ensure!(!widths.is_empty(), "give at least one width");
         widths.iter().try_for_each(|&width| positive("a width", width))?;

@@ -2,7 +2,7 @@
 
 use crate::data::Examples;
 use crate::network::Network;
-use crate::numeric::{Cholesky, Gaussian, Lbfgs, Matrix, Norm, activations, dot};
+use crate::numeric::{Cholesky, Gaussian, Lbfgs, Matrix, Norm, activations, dot, sum};
 use crate::progress::Deadline;
 
 /// A smaller ridge would be lost in the rounding of the kernel matrix.
@@ -76,23 +76,17 @@ fn surprise(sample: &Examples, start: f64, point: &[f64], gradient: &mut [f64]) 
         coefficients.column_mut(target).iter_mut().for_each(|coefficient| *coefficient /= (targets * variance).sqrt());
     }
     // The derivative by any entry of the system is half of this, for each target.
-    let mut slopes = factor.inverse().minus(&coefficients.transposed().gram());
+    let mut slopes = factor.inverse().minus(&coefficients.times(&coefficients.transposed()));
     let trace: f64 = (0..rows).map(|row| slopes[(row, row)]).sum();
     slopes.values_mut().iter_mut().zip(kernel.values()).for_each(|(slope, entry)| *slope *= entry);
-    let mut squares = vec![0.0; rows];
+    // Over all pairs, ½ Σ slope (x − x′)² is Σ x² (the row's total) − xᵀ slopes x.
+    (0..rows).for_each(|row| slopes[(row, row)] = 0.0);
+    (0..rows).for_each(|row| slopes[(row, row)] = -sum(slopes.column(row)));
+    let pulled = slopes.times(&x);
     for input in 0..x.columns() {
-        let values = x.column(input);
-        let mut sum = 0.0;
-        for (row, here) in values.iter().enumerate() {
-            squares
-                .iter_mut()
-                .zip(&values[..row])
-                .for_each(|(square, there)| *square = (here - there) * (here - there));
-            sum += dot(&squares[..row], slopes.column(row));
-        }
         let pull = (point[input] - start) / 3.0;
         value += 0.5 * pull * pull;
-        gradient[input] = pull / 3.0 - targets * sum;
+        gradient[input] = pull / 3.0 + targets * dot(x.column(input), pulled.column(input));
     }
     gradient[x.columns()] = targets * trace * (settings.ridge - LEAST_RIDGE);
     Some(value)

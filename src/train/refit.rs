@@ -4,32 +4,28 @@ use rayon::prelude::*;
 
 use crate::data::Examples;
 use crate::network::Network;
-use crate::numeric::{Cholesky, Matrix, activations, axpy};
+use crate::numeric::{Cholesky, Matrix, activations, axpy, sum_in_order};
 
 const BLOCK: usize = 2048;
 
 /// Keeps the units, and corrects the weights, the intercept and any linear term by least squares on all rows.
 ///
 /// The correction is damped towards the present weights, so that directions which the normal equations cannot
-/// resolve keep their values. It costs O(Nh²), in blocks of rows, so memory does not grow with N.
+/// resolve keep their values. It costs O(Nh²), in blocks of rows, so memory grows only with √N.
 pub fn refit_weights(network: &Network, examples: &Examples) -> Network {
-    let all: Vec<usize> = (0..examples.rows()).collect();
-    let normal_equations = |rows: &[usize]| {
-        let block = examples.select(rows);
-        let mut design = activations(&network.units, block.x()).beside(&Matrix::from_column(&vec![1.0; rows.len()]));
+    let normal_equations = |first: usize| {
+        let rows = first..examples.rows().min(first + BLOCK);
+        let (x, y) = (examples.x().row_range(rows.clone()), examples.y().row_range(rows));
+        let mut design = activations(&network.units, &x).beside(&Matrix::from_column(&vec![1.0; x.rows()]));
         if network.linear.is_some() {
-            design = design.beside(block.x());
+            design = design.beside(&x);
         }
-        let residuals = block.y().clone().minus(&network.evaluate(block.x()));
-        [design.gram(), design.transposed_times(&residuals), Matrix::from_row(&[residuals.sum_of_squares()])]
+        let residuals = y.minus(&network.evaluate(&x));
+        [design.lower_gram(), design.transposed_times(&residuals), Matrix::from_row(&[residuals.sum_of_squares()])]
     };
-    let mut sums = normal_equations(&[]);
-    for batch in all.chunks(16 * BLOCK) {
-        for terms in batch.par_chunks(BLOCK).map(normal_equations).collect::<Vec<_>>() {
-            sums.iter_mut().zip(&terms).for_each(|(sum, term)| axpy(sum.values_mut(), 1.0, term.values()));
-        }
-    }
-    let [gram, correlations, squares] = sums;
+    let firsts: Vec<usize> = (0..examples.rows()).step_by(BLOCK).collect();
+    let batch = |firsts: &[usize]| sum_in_order(firsts.par_iter().copied().map(normal_equations));
+    let [gram, correlations, squares] = sum_in_order(firsts.par_chunks(firsts.len().isqrt()).map(batch));
     let damping = (squares[(0, 0)] / examples.y().values().len() as f64).max(1e-11 * examples.rows() as f64);
     let mut network = network.clone();
     if let Some(factor) = Cholesky::ridged(gram, damping) {

@@ -3,7 +3,7 @@
 use crate::data::Examples;
 use crate::error::{Error, ErrorKind, Result, ensure, non_negative};
 use crate::network::{Network, mean_square};
-use crate::numeric::{Cholesky, Eigen, Gaussian, Matrix, dot};
+use crate::numeric::{Cholesky, Gaussian, Matrix, Tridiagonal, dot};
 
 /// Past this condition number, fewer than three digits of the coefficients are right.
 pub const MAX_CONDITION: f64 = 1e13;
@@ -53,10 +53,14 @@ impl RegularizationNetwork {
     pub fn train(&self, examples: &Examples) -> Result<RegularizationFit> {
         let _shown = crate::Progress::of_notebook("Solving the regularization network");
         non_negative("γ", self.gamma)?;
+        self.solve(examples, Tridiagonal::new(kernel_matrix(examples.x(), self.width)?).extremes())
+    }
+
+    /// The same when the kernel's least and greatest eigenvalue are known, which is most of the work.
+    pub(crate) fn solve(&self, examples: &Examples, extremes: (f64, f64)) -> Result<RegularizationFit> {
         let (x, y) = (examples.x(), examples.y());
-        let system = kernel_matrix(x, self.width)?;
-        let ridge = x.rows() as f64 * self.gamma;
-        let condition_number = condition_number(&Eigen::values_of(&system)?, ridge);
+        let (system, ridge) = (kernel_matrix(x, self.width)?, x.rows() as f64 * self.gamma);
+        let condition_number = condition_number(extremes, ridge);
         let factor = Cholesky::ridged(system, ridge).filter(|_| condition_number <= MAX_CONDITION).ok_or_else(|| {
             let message = format!(
                 "width {} with γ = {} gives an ill-conditioned system (condition number {condition_number:.1e}, limit \
@@ -83,14 +87,16 @@ impl RegularizationNetwork {
 pub fn kernel_matrix(x: &Matrix, width: f64) -> Result<Matrix> {
     ensure!(
         TooLarge: x.rows() <= MAX_ROWS,
-        "a regularization network takes at most {MAX_ROWS} rows, and there are {}; use a sample, or a network with fewer units",
-        x.rows()
+        "an exact regularization network of {} rows would need {:.1} GB, and the limit is {MAX_ROWS} rows; use `Thinning` \
+         or `rbfront fit --method regularization`, which take a subset of the rows as centres",
+        x.rows(),
+        16e-9 * (x.rows() as f64).powi(2)
     );
     Gaussian::design(&Gaussian::at_rows(x, width), x)
 }
 
-/// The condition number of `K + ridge · I` from the rising eigenvalues of `K`.
-pub fn condition_number(eigenvalues: &[f64], ridge: f64) -> f64 {
+/// The condition number of `K + ridge · I` from the extreme eigenvalues of `K`.
+pub fn condition_number((least, greatest): (f64, f64), ridge: f64) -> f64 {
     // K is positive semidefinite, so a negative eigenvalue is rounding.
-    (eigenvalues[eigenvalues.len() - 1] + ridge) / (eigenvalues[0].max(0.0) + ridge)
+    (greatest + ridge) / (least.max(0.0) + ridge)
 }

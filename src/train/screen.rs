@@ -36,12 +36,16 @@ impl Screen {
             kept.extend(Some(column % inputs).filter(|input| !kept.contains(input)));
         }
         kept.sort_unstable();
+        Self::keeping(kept, inputs)
+    }
+
+    fn keeping(kept: Vec<usize>, inputs: usize) -> Self {
         Self { kept: if kept.is_empty() { vec![0] } else { kept }, inputs }
     }
 
     /// The inputs that a network uses.
     pub fn of_network(network: &Network) -> Self {
-        Self { kept: (0..network.inputs).filter(|&input| network.uses(input)).collect(), inputs: network.inputs }
+        Self::keeping((0..network.inputs).filter(|&input| network.uses(input)).collect(), network.inputs)
     }
 
     pub fn narrow(&self, examples: &Examples) -> crate::Result<Examples> {

@@ -47,7 +47,7 @@ fn senseless_settings_are_refused() {
 #[test]
 fn work_that_cannot_fit_in_memory_is_refused_at_once() {
     let large = waves(0, 30_000, 1, 1);
-    assert_fails(RegularizationNetwork::new(1.0, 0.1).train(&large), "at most 8000 rows");
+    assert_fails(RegularizationNetwork::new(1.0, 0.1).train(&large), "14.4 GB");
     assert_fails(ThreeStep::new(usize::MAX).train(&large), "GiB");
     assert_fails(ParetoSearch::new().units(usize::MAX).train(&large, &large), "GiB");
     assert_fails(Sinc::new().rows(usize::MAX).draw(0), "GiB");

@@ -108,3 +108,20 @@ fn the_ellipsoid_method_reaches_the_paths_error() {
     }
     assert_eq!(Ellipsoid::new().max_iterations(10).solve(&design, &y, 1.0).unwrap().stop, StopReason::LimitReached);
 }
+
+#[test]
+fn a_short_path_on_a_tall_design_agrees_with_the_whole_one() {
+    let data = waves(3, 1500, 2, 1);
+    let centres = uniform(&mut random(4), 40, 2);
+    for (width, least) in [(0.2, 1e-3), (0.6, 1e-4), (3.0, 1e-5)] {
+        let design = Gaussian::design(&Gaussian::at_rows(&centres, width), data.x()).unwrap();
+        let solver = L1Solver::new().intercept(true);
+        let [whole, short] = [solver.clone(), solver.least_multiplier(least)]
+            .map(|solver| solver.path(&design, data.y().values()).unwrap());
+        let (first, last) = (&short.knots()[0], &short.knots()[short.knots().len() - 1]);
+        assert_close(&[last.multiplier / first.multiplier], &[least], 1e-12);
+        for knot in short.knots() {
+            assert_close(&[knot.error], &[whole.at(knot.budget).unwrap().error], 2e-9 * first.error);
+        }
+    }
+}

@@ -4,6 +4,7 @@ mod bad_input;
 mod common;
 mod compare_command;
 mod contract;
+mod faults;
 mod figures;
 mod fit_command;
 mod fitting;

@@ -2,35 +2,47 @@
 
 mod columns;
 mod compare;
+mod completions;
+mod export;
 mod fit;
 mod lab;
 mod predict;
 mod report;
+mod stopping;
 mod terminal;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 /// Radial basis function networks: how small and smooth can a model be and still generalise?
 #[derive(Parser)]
-#[command(name = "rbfront", version)]
+#[command(name = "rbfront", version, after_help = "Example:\n  rbfront fit runs.csv --target strength")]
 enum Command {
     Fit(fit::Arguments),
     Predict(predict::Arguments),
     Compare(compare::Arguments),
+    Export(export::Arguments),
     Report(report::Arguments),
     Lab(lab::Arguments),
+    Completions(completions::Arguments),
 }
 
 fn main() -> ExitCode {
-    let outcome = match Command::parse() {
-        Command::Fit(arguments) => fit::run(&arguments),
-        Command::Predict(arguments) => predict::run(&arguments),
-        Command::Compare(arguments) => compare::run(&arguments),
-        Command::Report(arguments) => report::run(&arguments),
-        Command::Lab(arguments) => lab::run(&arguments),
-    };
+    let command = Command::parse();
+    // `lab` hands over to programs that take signals in their own way.
+    if !matches!(command, Command::Lab(_)) {
+        stopping::clean_up_on_signals();
+    }
+    let outcome = stopping::with_quiet_panics(|| match &command {
+        Command::Fit(arguments) => fit::run(arguments),
+        Command::Predict(arguments) => predict::run(arguments),
+        Command::Compare(arguments) => compare::run(arguments),
+        Command::Export(arguments) => export::run(arguments),
+        Command::Report(arguments) => report::run(arguments),
+        Command::Lab(arguments) => lab::run(arguments),
+        Command::Completions(arguments) => completions::run(arguments, Command::command()),
+    });
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
         // A reader that has gone away, as `head` does, is no error.

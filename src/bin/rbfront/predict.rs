@@ -1,6 +1,6 @@
 //! `rbfront predict`.
 
-use std::io::Write;
+use std::io::{IsTerminal, Write};
 use std::path::PathBuf;
 
 use rbfront::files;
@@ -34,7 +34,11 @@ pub fn run(arguments: &Arguments) -> rbfront::Result<()> {
     let model = Model::load(&arguments.model)?;
     let extras = arguments.interval.into_iter().fold(Extras::new().gradient(arguments.gradient), Extras::interval);
     let mut counts = (0, 0);
-    let mut fill = |out: &mut dyn Write| model.predict_file(&arguments.data, extras, out).map(|done| counts = done);
+    // Rows that scroll by on a terminal are their own progress.
+    let on_screen = arguments.out.is_none() && std::io::stdout().is_terminal();
+    let progress = || if on_screen { rbfront::Progress::default() } else { terminal::progress() };
+    let mut fill =
+        |out: &mut dyn Write| model.predict_file(&arguments.data, extras, out, &progress()).map(|done| counts = done);
     match &arguments.out {
         Some(path) => files::keep_apart(path, &[&arguments.model, &arguments.data])
             .and_then(|()| files::write_with(path, &mut fill))?,

@@ -211,7 +211,7 @@ impl Encoder {
         self.encode(fields, rows, None)
     }
 
-    /// The training rows that this encoder was learned from, as examples.
+    /// Training rows that this encoder was learned from, as examples.
     pub fn examples(&self, samples: &Samples) -> Result<Examples> {
         check_size(samples.rows(), self.output_scales().len())?;
         let y = self.standardised(self.truth(samples));

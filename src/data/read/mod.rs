@@ -54,6 +54,12 @@ impl Reader {
         ensure!(Io: !path.is_dir(), "it is a folder, not a table");
         let mut file = File::open(path).within("cannot read it")?;
         if !file.metadata()?.is_file() {
+            #[cfg(unix)]
+            ensure!(
+                !std::os::unix::fs::FileTypeExt::is_char_device(&file.metadata()?.file_type())
+                    || std::io::IsTerminal::is_terminal(&file),
+                "it is a device, not a table"
+            );
             // A pipe cannot be read twice.
             let mut copy = tempfile::tempfile()?;
             std::io::copy(&mut file, &mut copy)?;
@@ -88,10 +94,11 @@ impl Reader {
     pub fn of_text(mut input: Box<dyn Read + Send>, named_dt: bool) -> Result<Self> {
         let sample = text::sample(&mut input)?;
         let is_dt = named_dt || sample.trim_start().starts_with("bool_in=");
-        let mut input = std::io::Cursor::new(sample.clone()).chain(input);
+        let input = std::io::Cursor::new(sample.clone()).chain(input);
         if is_dt {
             let mut whole = String::new();
-            input.read_to_string(&mut whole)?;
+            input.take((proben1::MAX_MEGABYTES << 20) + 1).read_to_string(&mut whole)?;
+            ensure!(TooLarge: whole.len() as u64 <= proben1::MAX_MEGABYTES << 20, "a .dt file may have at most {} MB", proben1::MAX_MEGABYTES);
             let (sheet, targets, test_rows) = proben1::sheet(&whole)?;
             return Ok(Self {
                 proben1: Some((targets, test_rows)),

@@ -20,6 +20,7 @@ pub struct Homotopy {
     work: Matrix,
     floors: Vec<f64>,
     pub active: Vec<usize>,
+    is_active: Vec<bool>,
     pub signs: Vec<f64>,
     pub multiplier: f64,
     /// `u = R⁻ᵀs`.
@@ -37,6 +38,7 @@ impl Homotopy {
             work: system.clone(),
             floors: (0..system.columns() - 1).map(floor).collect(),
             active: Vec::new(),
+            is_active: vec![false; system.columns()],
             signs: Vec::new(),
             multiplier: f64::INFINITY,
             direction: Vec::new(),
@@ -89,19 +91,18 @@ impl Homotopy {
         let mut offer = |at: f64, event: Event, column: usize| {
             // An event that is overdue happens now. Taking tied ones by least column cannot cycle.
             let at = if at >= 0.0 { at.min(self.multiplier) } else { self.multiplier };
-            if self.reversal != Some(event) && (at > first.0 || (at == first.0 && at > 0.0 && column < first.2)) {
+            let is_sooner = at > first.0 || (at == first.0 && at > 0.0 && column < first.2);
+            if is_sooner && self.reversal != Some(event) && self.is_possible(event) {
                 first = (at, Some(event), column);
             }
         };
-        for (column, &floor) in self.floors.iter().enumerate() {
+        for column in (0..self.floors.len()).filter(|&column| !self.is_active[column]) {
+            // The correlation is `λ·slope + at_zero`, and the column joins when that reaches ±λ.
             let (top, rest) = self.work.column(column).split_at(size);
-            if dot(rest, rest) > floor {
-                // The correlation is `λ·slope + at_zero`, and the column joins when that reaches ±λ.
-                let (slope, at_zero) = (dot(top, &self.direction), dot(rest, &self.target()[size..]));
-                if at_zero != 0.0 {
-                    let sign = at_zero.signum();
-                    offer(at_zero.abs() / (1.0 - sign * slope), Event::Join { column, sign }, column);
-                }
+            let (slope, at_zero) = (dot(top, &self.direction), dot(rest, &self.target()[size..]));
+            if at_zero != 0.0 {
+                let sign = at_zero.signum();
+                offer(at_zero.abs() / (1.0 - sign * slope), Event::Join { column, sign }, column);
             }
         }
         let (mut at_zero, mut slopes) = (self.target()[..size].to_vec(), self.direction.clone());
@@ -115,16 +116,24 @@ impl Homotopy {
         (first.0, first.1)
     }
 
+    fn is_possible(&self, event: Event) -> bool {
+        let Event::Join { column, .. } = event else { return true };
+        let rest = &self.work.column(column)[self.active.len()..];
+        dot(rest, rest) > self.floors[column]
+    }
+
     fn apply(&mut self, event: Event) {
         self.reversal = Some(match event {
             Event::Join { column, sign } => {
                 eliminate(&mut self.work, self.active.len(), column);
+                self.is_active[column] = true;
                 self.active.push(column);
                 self.signs.push(sign);
                 Event::Leave { column, sign }
             }
             Event::Leave { column, sign } => {
                 let position = self.active.iter().take_while(|&&active| active != column).count();
+                self.is_active[column] = false;
                 self.active.remove(position);
                 self.signs.remove(position);
                 for (row, &shifted) in self.active.iter().enumerate().skip(position) {

@@ -5,9 +5,8 @@ mod homotopy;
 
 use self::certificate::System;
 use self::homotopy::Homotopy;
-use super::householder::compress;
 use super::matrix::check_system;
-use super::{Matrix, axpy, check_size, dot, l1_norm, max_abs};
+use super::{Matrix, axpy, check_size, dot, l1_norm, max_abs, stats};
 use crate::error::{Result, ensure, non_negative};
 
 /// An answer is certified when its excess error is provably under this share of the error at `w = 0`.
@@ -17,7 +16,8 @@ const TOLERANCE: f64 = 1e-9;
 ///
 /// The minimiser is piecewise linear in `t`. The solver follows it from knot to knot on a QR factor,
 /// so weights outside the active set are exactly zero. For N rows and m columns it costs O(Nm²) once and
-/// O(m²) a knot.
+/// O(m²) a knot. A tall design whose path ends at a [`least_multiplier`](Self::least_multiplier) of 1e-5 or more
+/// first tries the quicker Cholesky factor of `HᵀH`, and keeps that path if it is certified with its rounding counted.
 ///
 /// Each knot and each answer is proved, by a duality gap, to be within `1e-9 · E(0)` of the optimum. Rounding
 /// defeats the proof once the budget is about 10⁷ times the targets, or sooner when it needs two columns that
@@ -66,26 +66,29 @@ impl L1Solver {
         non_negative("the largest budget", self.max_budget.unwrap_or(0.0))?;
         ensure!((0.0..=1.0).contains(&self.least_multiplier), "the least multiplier is a share, from 0 to 1");
         check_size(design.columns(), 8 * design.rows().min(design.columns()))?;
-        let mut design = design.clone();
-        let (column_means, target_mean) = match self.intercept {
-            true => (design.centre_columns(), targets.centre_columns()[0]),
-            false => (Vec::new(), 0.0),
-        };
-        for (name, matrix) in [("design matrix", &design), ("targets", &targets)] {
-            let size = max_abs(matrix.values());
-            ensure!(size < 1e100, "the {name} must stay below 1e100; rescale them");
+        let means = (0..design.columns()).filter(|_| self.intercept).map(|column| stats::mean(design.column(column)));
+        let column_means: Vec<f64> = means.collect();
+        let target_mean = if self.intercept { targets.centre_columns()[0] } else { 0.0 };
+        for (name, matrix) in [("design matrix", design), ("targets", &targets)] {
+            ensure!(max_abs(matrix.values()) < 1e100, "the {name} must stay below 1e100; rescale them");
         }
         let size = max_abs(targets.values());
         ensure!(size == 0.0 || size > 1e-100, "the targets all lie below 1e-100; rescale them");
-        let system = System(compress(design.beside(&targets)));
         let tolerance = TOLERANCE * 0.5 * targets.sum_of_squares();
-        let mut path = L1Path { knots: Vec::new(), system, column_means, target_mean, tolerance };
-        self.trace(&mut path);
-        Ok(path)
+        let traced = |system| {
+            let mut path =
+                L1Path { knots: Vec::new(), system, column_means: column_means.clone(), target_mean, tolerance };
+            (self.trace(&mut path), path)
+        };
+        let is_tall_and_short = design.rows() >= 8 * design.columns() && self.least_multiplier >= 1e-5;
+        let quick = is_tall_and_short.then(|| System::squared(design, &column_means, &targets)).flatten();
+        let whole = quick.map(traced).filter(|(is_whole, _)| *is_whole);
+        Ok(whole.unwrap_or_else(|| traced(System::reflected(design, &column_means, &targets))).1)
     }
 
-    fn trace(&self, path: &mut L1Path) {
-        let mut homotopy = Homotopy::new(&path.system.0);
+    /// Returns whether the path was certified as far as it was asked for.
+    fn trace(&self, path: &mut L1Path) -> bool {
+        let mut homotopy = Homotopy::new(&path.system.triangle);
         let mut least = 0.0;
         // Paths have a few knots per column; the cap ends one that rounding has sent in a circle.
         for step in 0..1000 + 200 * path.system.units() {
@@ -99,12 +102,16 @@ impl L1Solver {
                 None => path.knots.push(knot),
                 Some(last) if knot.gap <= path.tolerance && knot.budget > last.budget => path.knots.push(knot),
                 Some(_) if knot.gap <= path.tolerance => {}
-                Some(_) => return path.approach(&knot),
+                Some(_) => {
+                    path.approach(&knot);
+                    break;
+                }
             }
             if covered || homotopy.multiplier <= least {
-                return;
+                return true;
             }
         }
+        false
     }
 }
 

@@ -1,13 +1,16 @@
 //! Growth by variable projection: the default fit's family for noisy or rough tables.
 
+mod design;
+
 use rand::Rng;
 use rand::seq::SliceRandom;
 
+use self::design::{Design, Projection};
+use super::Screen;
 use crate::data::{Examples, distinct_rows};
+use crate::error::Result;
 use crate::network::{Network, mean_square};
-use crate::numeric::{
-    Cholesky, ForwardSelection, Gaussian, Generator, Lbfgs, Matrix, Norm, activations, dot, generator, unit_gradients,
-};
+use crate::numeric::{Cholesky, ForwardSelection, Gaussian, Generator, Lbfgs, Matrix, Norm, dot, generator};
 use crate::progress::Deadline;
 
 /// The priors, as factors on the squared distance of `s` from its start and of a centre from its row, and on
@@ -20,6 +23,14 @@ const TAIL: f64 = 3.0;
 /// The prior variance of a weight, on standardised targets.
 const WEIGHT_VARIANCE: f64 = 0.15;
 
+/// Iterations between two estimates of the curvature.
+const ROUND: usize = 20;
+
+/// The share of a unit's own curvature that is left once its neighbours' weights have made up for a move, and the
+/// power to which so rough an estimate is trusted.
+const UNSHARED: f64 = 0.03;
+const TRUST: f64 = 0.7;
+
 /// The determinant guards against overfitting few rows. On more than this it only doubles the cost.
 const DETERMINANT_ROWS: usize = 2000;
 
@@ -31,39 +42,25 @@ const DETERMINANT_ROWS: usize = 2000;
 /// θ, at O(Nh(h + d)). λ follows the last size's error, so the priors count for more where the noise is large.
 pub struct ProjectedGrowth {
     examples: Examples,
-    /// `[x, 1]`.
-    affine: Matrix,
+    design: Design,
     /// The rows on which no unit has started yet.
     places: Vec<usize>,
-    /// `s`, divided by `shared_step`; then `u` and `c` of each unit.
+    /// `s`, then `u` and `c` of each unit.
     point: Vec<f64>,
     /// Where each centre's prior lies.
     anchors: Vec<Vec<f64>>,
-    /// A step in `s` moves every unit, so it is made smaller to keep the problem well scaled.
-    shared_step: f64,
     ridge: f64,
     random: Generator,
-}
-
-/// The best weights for some units.
-struct Projection {
-    units: Vec<Gaussian>,
-    design: Matrix,
-    factor: Cholesky,
-    weights: Matrix,
-    /// Outputs minus targets.
-    misses: Matrix,
 }
 
 impl ProjectedGrowth {
     pub fn new(examples: Examples, seed: u64) -> Self {
         let x = examples.x();
         Self {
-            affine: x.clone().beside(&Matrix::from_column(&vec![1.0; x.rows()])),
+            design: Design::new(&examples),
             places: distinct_rows(x),
             point: vec![Self::first_log_factor(x); x.columns()],
             anchors: Vec::new(),
-            shared_step: 1.0,
             ridge: mean_square(examples.y()).max(1e-9) / WEIGHT_VARIANCE,
             random: generator(seed, 7),
             examples,
@@ -74,8 +71,15 @@ impl ProjectedGrowth {
         -0.5 * (x.sum_of_squares() / x.rows() as f64).max(1.0).ln()
     }
 
-    /// Trains a network of this family further, on other examples.
-    pub fn retrain(network: &Network, examples: Examples, deadline: Deadline) -> Option<Network> {
+    /// Trains a network of this family further on other examples, for a share of the usual iterations. The inputs that
+    /// it ignores stay so.
+    pub fn retrain(network: &Network, examples: &Examples, effort: f64, deadline: Deadline) -> Result<Network> {
+        let screen = Screen::of_network(network);
+        let trained = Self::resume(&screen.narrow_network(network), screen.narrow(examples)?, effort, deadline);
+        Ok(trained.map_or_else(|| super::refit_weights(network, examples), |trained| screen.widen(&trained)))
+    }
+
+    fn resume(network: &Network, examples: Examples, effort: f64, deadline: Deadline) -> Option<Network> {
         let mut growth = Self::new(examples, 0);
         let logs: Vec<Vec<f64>> =
             network.units.iter().map(|unit| unit.norm.entries().iter().map(|factor| factor.ln()).collect()).collect();
@@ -88,7 +92,7 @@ impl ProjectedGrowth {
             }
         }
         growth.follow_the_noise(network.mse(&growth.examples));
-        growth.train(deadline);
+        growth.train(effort, deadline)?;
         growth.network()
     }
 
@@ -96,21 +100,40 @@ impl ProjectedGrowth {
     pub fn grow_to(&mut self, size: usize, deadline: Deadline) -> Option<Network> {
         if size > self.anchors.len() {
             self.add_units(size - self.anchors.len())?;
-            self.train(deadline);
+            self.train(1.0, deadline)?;
         }
         self.network()
     }
 
-    fn train(&mut self, deadline: Deadline) {
-        let (inputs, step) = (self.examples.x().columns(), (self.anchors.len().max(1) as f64).powf(-0.5));
-        self.point[..inputs].iter_mut().for_each(|shared| *shared *= self.shared_step / step);
-        self.shared_step = step;
-        let mut objective =
-            |point: &[f64], gradient: &mut [f64]| self.objective(point, gradient).unwrap_or(f64::INFINITY);
-        let mut search = Lbfgs::new(self.point.clone(), &mut objective);
+    fn train(&mut self, effort: f64, deadline: Deadline) -> Option<()> {
         // Each size starts from the last, so a short search is enough; more rows can repay a longer one.
-        search.run(&mut objective, (self.examples.rows() / 20).clamp(120, 300), 0.1, deadline);
+        let iterations = effort * (self.examples.rows() / 36).clamp(80, 160) as f64;
+        let mut search = Lbfgs::new(self.point.clone(), &mut self.objective());
+        for _ in 0..(iterations / ROUND as f64).round() as usize {
+            search.scales = self.scales(&search.point)?;
+            if !search.run(&mut self.objective(), ROUND, 0.1, deadline) {
+                break;
+            }
+        }
         self.point = search.point;
+        Some(())
+    }
+
+    /// About one over each parameter's curvature. A unit with a large weight on many rows must take far shorter
+    /// steps than one that hardly counts.
+    fn scales(&mut self, point: &[f64]) -> Option<Vec<f64>> {
+        let (Projection { units, squares, weights, sse, .. }, inputs) =
+            (self.project(point)?, self.examples.x().columns());
+        let variance = (sse + self.ridge * weights.sum_of_squares() + 1e-30) / self.examples.y().values().len() as f64;
+        let mut curvatures = vec![2.0 * SHARED_PRIOR; inputs];
+        for (index, unit) in units.iter().enumerate() {
+            let stiffness = UNSHARED * squares[index] * dot(&weights.row(index), &weights.row(index)) / variance;
+            curvatures[..inputs].iter_mut().for_each(|shared| *shared += stiffness);
+            curvatures.extend(vec![2.0 * OWN_PRIOR + stiffness; inputs]);
+            curvatures
+                .extend(unit.norm.entries().iter().map(|factor| 2.0 * CENTRE_PRIOR + stiffness * factor * factor));
+        }
+        Some(curvatures.into_iter().map(|curvature| curvature.powf(-TRUST)).collect())
     }
 
     fn follow_the_noise(&mut self, mse: f64) {
@@ -119,58 +142,56 @@ impl ProjectedGrowth {
     }
 
     fn network(&mut self) -> Option<Network> {
-        self.follow_the_noise(mean_square(&self.project(&self.point)?.misses));
-        let Projection { units, weights, .. } = self.project(&self.point)?;
+        let point = self.point.clone();
+        let sse = self.project(&point)?.sse;
+        self.follow_the_noise(sse / self.examples.y().values().len() as f64);
+        let Projection { units, weights, .. } = self.project(&point)?;
         let (size, inputs) = (units.len(), self.examples.x().columns());
-        let part = |rows: std::ops::Range<usize>| weights.select_rows(&rows.collect::<Vec<_>>());
         Some(Network {
             inputs,
             units,
-            weights: part(0..size),
-            linear: Some(part(size..size + inputs)),
+            weights: weights.row_range(0..size),
+            linear: Some(weights.row_range(size..size + inputs)),
             intercept: weights.row(size + inputs),
         })
     }
 
-    fn unit(&self, shared: &[f64], own: &[f64], centre: &[f64]) -> Gaussian {
-        let factors = shared.iter().zip(own).map(|(shared, own)| (shared * self.shared_step + own).exp()).collect();
+    fn unit(shared: &[f64], own: &[f64], centre: &[f64]) -> Gaussian {
+        let factors = shared.iter().zip(own).map(|(shared, own)| (shared + own).exp()).collect();
         Gaussian { centre: centre.to_vec(), width: 1.0, norm: Norm::Diagonal(factors) }
     }
 
-    fn project(&self, point: &[f64]) -> Option<Projection> {
-        let (x, y) = (self.examples.x(), self.examples.y());
-        let (shared, rest) = point.split_at(x.columns());
-        let units: Vec<Gaussian> = rest
-            .chunks(2 * x.columns())
-            .map(|unit| self.unit(shared, &unit[..x.columns()], &unit[x.columns()..]))
-            .collect();
-        let design = activations(&units, x).beside(&self.affine);
-        let factor = Cholesky::ridged(design.gram(), self.ridge)?;
-        let weights = factor.solve(design.transposed_times(y));
-        Some(Projection { misses: design.times(&weights).minus(y), units, design, factor, weights })
+    fn project(&mut self, point: &[f64]) -> Option<Projection> {
+        let inputs = self.examples.x().columns();
+        let (shared, rest) = point.split_at(inputs);
+        let units = rest.chunks(2 * inputs).map(|unit| Self::unit(shared, &unit[..inputs], &unit[inputs..]));
+        self.design.project(units.collect(), self.ridge)
     }
 
-    fn objective(&self, point: &[f64], gradient: &mut [f64]) -> Option<f64> {
-        let Projection { units, design, weights, mut misses, factor } = self.project(point)?;
-        let (x, inputs) = (self.examples.x(), self.examples.x().columns());
-        let count = misses.values().len() as f64;
-        let total = misses.sum_of_squares() + self.ridge * weights.sum_of_squares() + 1e-30;
+    fn objective(&mut self) -> impl FnMut(&[f64], &mut [f64]) -> f64 {
+        |point, gradient| self.surprise(point, gradient).unwrap_or(f64::INFINITY)
+    }
+
+    fn surprise(&mut self, point: &[f64], gradient: &mut [f64]) -> Option<f64> {
+        let projection = self.project(point)?;
+        let Projection { units, weights, factor, sse, .. } = &projection;
+        let (x, inputs, count) =
+            (self.examples.x(), self.examples.x().columns(), self.examples.y().values().len() as f64);
+        let total = sse + self.ridge * weights.sum_of_squares() + 1e-30;
         let mut value = 0.5 * count * total.ln();
-        misses.values_mut().iter_mut().for_each(|miss| *miss *= count / total);
-        // The weights are at their optimum, so their own change adds nothing to the gradient.
         let by_determinant = (x.rows() <= DETERMINANT_ROWS).then(|| {
-            let (targets, mut inverse) = (misses.columns() as f64, factor.inverse());
+            let targets = weights.columns() as f64;
             value += 0.5 * targets * factor.log_determinant();
-            inverse.values_mut().iter_mut().for_each(|entry| *entry *= targets);
-            design.times(&inverse)
+            factor.inverse().select_columns(&(0..units.len()).collect::<Vec<_>>()).scaled(targets)
         });
-        let derivatives = unit_gradients(&units, x, &design, &weights, &misses, by_determinant.as_ref());
+        // The weights are at their optimum, so their own change adds nothing to the gradient.
+        let derivatives = self.design.gradients(&projection, count / total, by_determinant.as_ref());
         let (by_shared, by_units) = gradient.split_at_mut(inputs);
         let first = Self::first_log_factor(x);
         for (slope, shared) in by_shared.iter_mut().zip(point) {
-            let away = shared * self.shared_step - first;
+            let away = shared - first;
             value += SHARED_PRIOR * away * away;
-            *slope = 2.0 * SHARED_PRIOR * away * self.shared_step;
+            *slope = 2.0 * SHARED_PRIOR * away;
         }
         for (index, (slopes, own)) in
             by_units.chunks_mut(2 * inputs).zip(point[inputs..].chunks(2 * inputs)).enumerate()
@@ -183,7 +204,7 @@ impl ProjectedGrowth {
                 );
                 let u = own[input];
                 value += OWN_PRIOR * TAIL * (u * u / TAIL).ln_1p() + CENTRE_PRIOR * moved * moved;
-                by_shared[input] += by_log_factor * self.shared_step;
+                by_shared[input] += by_log_factor;
                 slopes[input] = by_log_factor + 2.0 * OWN_PRIOR * u / (1.0 + u * u / TAIL);
                 slopes[inputs + input] = by.centre[input] + 2.0 * CENTRE_PRIOR * moved;
             }
@@ -192,7 +213,7 @@ impl ProjectedGrowth {
     }
 
     fn add_units(&mut self, count: usize) -> Option<()> {
-        let Projection { design, factor, misses, .. } = self.project(&self.point)?;
+        let (factor, misses) = (self.project(&self.point.clone())?.factor, self.design.misses());
         let (x, inputs) = (self.examples.x(), self.examples.x().columns());
         let error_at = |&row: &usize| dot(&misses.row(row), &misses.row(row)) + 1e-300;
         let rows: Vec<usize> = self
@@ -206,14 +227,13 @@ impl ProjectedGrowth {
         let pool: Vec<Gaussian> = rows
             .iter()
             .zip(&narrowing)
-            .map(|(&row, &own)| self.unit(&self.point[..inputs], &vec![own; inputs], &x.row(row)))
+            .map(|(&row, &own)| Self::unit(&self.point[..inputs], &vec![own; inputs], &x.row(row)))
             .collect();
 
         // What the pool adds to the present columns, as a small least-squares problem of its own.
-        let values = activations(&pool, x);
-        let overlap = factor.forward(design.transposed_times(&values));
-        let rest = Cholesky::ridged(values.gram().minus(&overlap.gram()), self.ridge)?;
-        let mut selection = ForwardSelection::new(rest.upper(), &rest.forward(values.transposed_times(&misses)));
+        let [overlap, gram, correlations] = self.design.overlaps(&pool);
+        let rest = Cholesky::ridged(gram.minus(&factor.forward(overlap).gram()), self.ridge)?;
+        let mut selection = ForwardSelection::new(rest.upper(), &rest.forward(correlations));
         let chosen: Vec<usize> = std::iter::from_fn(|| selection.step()).take(count).collect();
         for &index in &chosen {
             self.point.extend(vec![narrowing[index]; inputs].iter().chain(&pool[index].centre));
@@ -233,6 +253,6 @@ mod tests {
         let mut growth = ProjectedGrowth::new(crate::data::Builtin::Glass.examples().unwrap(), 0);
         growth.grow_to(2, Deadline::default()).unwrap();
         let point: Vec<f64> = growth.point.iter().map(|value| 0.9 * value + 0.05).collect();
-        crate::numeric::assert_gradient(&point, &mut |point, gradient| growth.objective(point, gradient).unwrap());
+        crate::numeric::assert_gradient(&point, &mut growth.objective());
     }
 }

@@ -1,0 +1,38 @@
+//! What an exported file says about its model.
+
+use crate::data::{Coding, Target};
+use crate::model::Model;
+use crate::text::{count, exact};
+
+/// Lines that are safe in a line comment of any language. Names are quoted, with every control character
+/// escaped, so that no line breaks early or ends in a backslash.
+pub fn lines(model: &Model) -> Vec<String> {
+    let mut lines = vec![
+        format!("A radial basis function network, exported by rbfront {}.", env!("CARGO_PKG_VERSION")),
+        format!("It has {}, and learned from {}.", count(model.units(), "unit"), count(model.origin.rows, "row")),
+        String::new(),
+        "Inputs, in your own units. NaN is a missing value. Outside these ranges the model only guesses.".into(),
+    ];
+    for (index, input) in model.encoder.inputs.iter().enumerate() {
+        let meaning = match &input.coding {
+            Coding::Number(coding) => format!("from {} to {}", exact(coding.low), exact(coding.high)),
+            Coding::Date { days, .. } => {
+                format!("days since 1970-01-01, from {} to {}", exact(days.low), exact(days.high))
+            }
+            Coding::Category(_) => "a category, by these codes; any other number is an unseen one".into(),
+        };
+        lines.push(format!("  {index}: {:?}, {meaning}", input.name));
+        let levels = model.categories(&input.name).unwrap_or_default().iter().enumerate();
+        lines.extend(levels.map(|(code, level)| match level.is_empty() {
+            true => format!("       {code} or NaN = missing"),
+            false => format!("       {code} = {level:?}"),
+        }));
+    }
+    lines.push(String::new());
+    lines.push(match &model.encoder.targets[..] {
+        [Target::Classes { name, .. }] => format!("Outputs: a score for each class of {name:?}. The highest wins."),
+        _ => "Outputs, in your own units.".into(),
+    });
+    lines.extend(model.output_names().iter().enumerate().map(|(index, name)| format!("  {index}: {name:?}")));
+    lines
+}
