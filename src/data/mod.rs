@@ -30,4 +30,4 @@ pub use samples::Samples;
 pub(crate) use sheet::{Raw, Sheet};
 pub(crate) use table::DataFrame;
 pub use table::{Table, Values};
-pub(crate) use write::{CsvLine, as_written, csv};
+pub(crate) use write::{CsvLine, as_written, csv, is_digits};

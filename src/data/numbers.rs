@@ -63,7 +63,7 @@ struct Evidence {
 impl Evidence {
     fn add(&mut self, cells: &Cells) {
         // Most columns have no comma at all, and one clear cell settles them.
-        let has_commas = cells.iter().any(|cell| cell.contains(','));
+        let has_commas = cells.contains(',');
         for cell in cells.iter().filter(|cell| cell.contains(['.', ','])) {
             if !has_commas && self.only_point > 0 {
                 break;

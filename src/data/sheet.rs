@@ -18,6 +18,12 @@ impl Cells {
         self.ends.push(self.text.len());
     }
 
+    /// Whether any cell holds a letter.
+    pub fn contains(&self, letter: char) -> bool {
+        self.text.contains(letter)
+    }
+
+    #[inline]
     pub fn get(&self, row: usize) -> &str {
         &self.text[row.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[row]]
     }

@@ -7,7 +7,13 @@ use crate::error::Result;
 use crate::text::push_exact;
 
 fn is_formula(cell: &str) -> bool {
-    cell.starts_with(['=', '+', '-', '@', '\t', '\r']) && Decimal::Point.parse(cell).is_none()
+    cell.starts_with(['=', '+', '-', '@', '\t', '\r']) && !is_digits(cell) && Decimal::Point.parse(cell).is_none()
+}
+
+/// Whether a cell has only digits and points after any minus sign, as most have. It is then safe as it is.
+pub fn is_digits(cell: &str) -> bool {
+    let digits = cell.strip_prefix('-').unwrap_or(cell).as_bytes();
+    !digits.is_empty() && digits.iter().fold(true, |all, &byte| all & (byte.is_ascii_digit() | (byte == b'.')))
 }
 
 /// Text as another program reads it from our CSV.
@@ -24,6 +30,12 @@ pub struct CsvLine {
 impl CsvLine {
     pub fn number(&mut self, number: f64) {
         push_exact(&mut self.text, number);
+        self.text.push(',');
+    }
+
+    /// A cell that is known to need no quotes and no apostrophe.
+    pub fn plain(&mut self, cell: &str) {
+        self.text.push_str(cell);
         self.text.push(',');
     }
 
@@ -44,7 +56,7 @@ impl CsvLine {
         match values {
             Values::Numbers(numbers) => self.number(numbers[row]),
             Values::Text(texts) => self.cell(&texts[row]),
-            Values::Flags(flags) => self.text.push_str(if flags[row] { "true," } else { "false," }),
+            Values::Flags(flags) => self.plain(if flags[row] { "true" } else { "false" }),
         }
     }
 

@@ -7,8 +7,9 @@ use rayon::prelude::*;
 
 use super::{Extras, Model};
 use crate::Progress;
-use crate::data::{Conventions, CsvLine, Decimal, Raw, Reader, Sheet, Values};
+use crate::data::{Conventions, CsvLine, Decimal, Raw, Reader, Sheet, Values, is_digits};
 use crate::error::{Result, Within, ensure};
+use crate::numeric::in_order;
 
 /// Rows that one thread predicts and writes at a time.
 const BLOCK: usize = 2048;
@@ -40,7 +41,7 @@ impl Model {
                             self.answer(&fields.iter().map(|field| field.select(rows)).collect::<Vec<_>>(), extras)?;
                         Ok(lines(&sheet, &conventions, rows, &answers))
                     };
-                    all.par_chunks(BLOCK).map(block).collect::<Result<Vec<_>>>()
+                    in_order(all.par_chunks(BLOCK).map(block))
                 },
             );
             for (text, outside) in blocks.within(data.display())? {
@@ -81,6 +82,10 @@ fn lines(sheet: &Sheet, conventions: &Conventions, rows: &[usize], answers: &[(S
                 Raw::Numbers(numbers) => line.number(numbers[row]),
                 Raw::Text(cells) => {
                     let cell = cells.get(row);
+                    if *decimal != Some(Decimal::Comma) && is_digits(cell) {
+                        line.plain(cell);
+                        continue;
+                    }
                     let foreign = decimal
                         .filter(|&decimal| cell.contains(',') || decimal == Decimal::Comma && cell.contains('.'));
                     match foreign.and_then(|decimal| decimal.parse(cell)) {

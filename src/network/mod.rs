@@ -150,7 +150,20 @@ impl Network {
 
     /// [`predict`](Self::predict) on inputs that are known to fit.
     pub(crate) fn evaluate(&self, x: &Matrix) -> Matrix {
-        self.add_affine(weighted_sums(&self.units, &self.weights, x), x)
+        // A network from a very wide table ignores most of its inputs.
+        let used: Vec<usize> = (0..self.inputs).filter(|&input| self.has_in_a_unit(input)).collect();
+        let sums = if 2 * used.len() < self.inputs {
+            let pick = |values: &[f64]| used.iter().map(|&input| values[input]).collect();
+            let narrow = |unit: &Gaussian| Gaussian {
+                centre: pick(&unit.centre),
+                width: unit.width,
+                norm: Norm::Diagonal(pick(unit.norm.entries())),
+            };
+            weighted_sums(&self.units.iter().map(narrow).collect::<Vec<_>>(), &self.weights, &x.select_columns(&used))
+        } else {
+            weighted_sums(&self.units, &self.weights, x)
+        };
+        self.add_affine(sums, x)
     }
 
     /// The mean squared error on examples that are known to fit.
@@ -189,9 +202,11 @@ impl Network {
 
     /// Whether an input can change the outputs at all.
     pub(crate) fn uses(&self, input: usize) -> bool {
-        let in_a_unit =
-            self.units.iter().any(|unit| !matches!(&unit.norm, Norm::Diagonal(factors) if factors[input] == 0.0));
-        in_a_unit || self.linear.as_ref().is_some_and(|linear| l1_norm(&linear.row(input)) > 0.0)
+        self.has_in_a_unit(input) || self.linear.as_ref().is_some_and(|linear| l1_norm(&linear.row(input)) > 0.0)
+    }
+
+    fn has_in_a_unit(&self, input: usize) -> bool {
+        self.units.iter().any(|unit| !matches!(&unit.norm, Norm::Diagonal(factors) if factors[input] == 0.0))
     }
 
     fn add_affine(&self, mut outputs: Matrix, x: &Matrix) -> Matrix {

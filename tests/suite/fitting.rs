@@ -246,3 +246,15 @@ fn all_rows_of_a_long_table_inform_the_weights() {
     // Four standard errors of a line through 60,000 rows, at its ends.
     assert_close(&predicted(&model, &[("x", &[0.0, 1.0])]), &[0.0, 1.0], 4.0 * 2.0 / 60_000f64.sqrt());
 }
+
+#[test]
+fn a_long_table_gives_one_model_on_any_number_of_threads() {
+    let (train, test) = (Samples::from_examples(&waves(1, 13_000, 2, 1)).unwrap(), waves(2, 2000, 2, 1));
+    let [one, three] = [1, 3].map(|threads| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        pool.install(|| AutoFit::new().method(Method::Grown).max_units(12).fit(&train).unwrap().best().unwrap())
+    });
+    assert_eq!(one, three);
+    // The noise is even from −0.1 to 0.1, so no model's error is much under 0.1/√3.
+    assert!(one.evaluate(&Samples::from_examples(&test).unwrap()).unwrap().error() < 1.05 * 0.1 / 3f64.sqrt());
+}

@@ -1,16 +1,18 @@
 //! Finds an encoder's inputs among the columns of a new table, or of another encoder.
 
-use super::Encoder;
+use rayon::prelude::*;
+
+use super::{Encoder, Input};
 use crate::data::{Conventions, Field, Sheet, find_name};
 use crate::error::{Result, invalid};
+use crate::numeric::in_order;
 use crate::text::list;
 
 impl Encoder {
     /// Whether another encoder's features mean the same, up to small shifts and factors.
     pub fn is_like(&self, other: &Self) -> bool {
-        let shape = |input: &super::Input| {
-            (input.coding.features(), input.coding.number().map(|coding| coding.log_offset.is_some()))
-        };
+        let shape =
+            |input: &Input| (input.coding.features(), input.coding.number().map(|coding| coding.log_offset.is_some()));
         self.inputs.iter().map(shape).eq(other.inputs.iter().map(shape)) && self.classes() == other.classes()
     }
 
@@ -29,11 +31,9 @@ impl Encoder {
     }
 
     pub fn fields_of(&self, sheet: &Sheet, conventions: &Conventions) -> Result<Vec<Field>> {
-        let columns = self.inputs.iter().zip(self.locate(&sheet.names)?);
-        columns
-            .map(|(input, column)| {
-                Ok(Field { name: input.name.clone(), content: input.coding.read(sheet, column, conventions)? })
-            })
-            .collect()
+        let read = |(input, column): (&Input, usize)| {
+            Ok(Field { name: input.name.clone(), content: input.coding.read(sheet, column, conventions)? })
+        };
+        in_order(self.inputs.par_iter().zip(self.locate(&sheet.names)?).map(read))
     }
 }

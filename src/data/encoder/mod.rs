@@ -1,6 +1,7 @@
 //! Turns a user's columns into the standardised numbers that networks take, and outputs back into targets.
 
 mod category;
+mod coding;
 mod columns;
 mod number;
 mod standardiser;
@@ -8,27 +9,13 @@ mod standardiser;
 use serde::{Deserialize, Serialize};
 
 pub use self::category::CategoryCoding;
+pub use self::coding::Coding;
 pub use self::number::{Logarithms, NumberCoding};
 pub use self::standardiser::Standardiser;
-use super::dates::DateOrder;
 use super::field::{Content, Field, key};
-use super::{Conventions, Examples, Samples, Sheet};
+use super::{Examples, Samples};
 use crate::error::{Result, ensure, invalid};
 use crate::numeric::{Cholesky, Matrix, check_size, stats};
-use crate::text::{exact, list, significant};
-
-/// How one input becomes one or more features.
-#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Coding {
-    Number(NumberCoding),
-    /// Days since 1970-01-01.
-    Date {
-        days: NumberCoding,
-        order: Option<DateOrder>,
-    },
-    Category(CategoryCoding),
-}
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 pub struct Input {
@@ -52,73 +39,6 @@ pub enum Target {
 pub struct Encoder {
     pub inputs: Vec<Input>,
     pub targets: Vec<Target>,
-}
-
-impl Coding {
-    pub fn features(&self) -> usize {
-        match self {
-            Self::Number(coding) | Self::Date { days: coding, .. } => 1 + usize::from(coding.flags_missing),
-            Self::Category(coding) => coding.unseen.len(),
-        }
-    }
-
-    pub fn number(&self) -> Option<&NumberCoding> {
-        match self {
-            Self::Number(coding) | Self::Date { days: coding, .. } => Some(coding),
-            Self::Category(_) => None,
-        }
-    }
-
-    /// Reads a column as the type that this input had in training.
-    pub fn read(&self, sheet: &Sheet, column: usize, conventions: &Conventions) -> Result<Content> {
-        match self {
-            Self::Number(_) => super::field::numbers(sheet, column, conventions).map(Content::Numbers),
-            Self::Date { order, .. } => Content::dates(sheet, column, *order),
-            Self::Category(_) => Ok(Content::categories(sheet, column, conventions)),
-        }
-    }
-
-    /// Whether each row lies outside the training range, or is of a category that training did not have.
-    pub fn unfamiliar(&self, content: &Content) -> Vec<bool> {
-        match (self, content) {
-            (Self::Category(coding), Content::Categories { levels, codes }) => {
-                let places = coding.places(levels);
-                codes.iter().map(|&code| places[code].is_none()).collect()
-            }
-            _ => {
-                let outside =
-                    |value: &f64| self.number().is_some_and(|coding| *value < coding.low || *value > coding.high);
-                content.numbers().unwrap_or_default().iter().map(outside).collect()
-            }
-        }
-    }
-}
-
-impl std::fmt::Display for Coding {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let (coding, kind, show): (_, _, fn(f64) -> String) = match self {
-            Self::Number(coding) => {
-                (coding, "a number", |value| if exact(value).len() > 7 { significant(value, 5) } else { exact(value) })
-            }
-            Self::Date { days, .. } => (days, "a date", super::dates::format),
-            Self::Category(coding) => {
-                let levels = list(coding.levels.iter().map(|level| if level.is_empty() { "(missing)" } else { level }));
-                return match coding.uses_means() {
-                    true => write!(f, "{} categories, each replaced by its shrunken mean target", coding.levels.len()),
-                    false => write!(f, "a category: {levels}"),
-                };
-            }
-        };
-        let steps = if coding.log_offset.is_some() { "logarithm taken, standardised" } else { "standardised" };
-        let flag = if coding.flags_missing { ", with a flag" } else { "" };
-        write!(
-            f,
-            "{kind} from {} to {}; {steps}; {} where missing{flag}",
-            show(coding.low),
-            show(coding.high),
-            show(coding.fill)
-        )
-    }
 }
 
 impl Target {

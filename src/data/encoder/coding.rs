@@ -1,0 +1,89 @@
+//! The kinds of input, and what they have in common.
+
+use serde::{Deserialize, Serialize};
+
+use super::{CategoryCoding, NumberCoding};
+use crate::data::dates::{self, DateOrder};
+use crate::data::{Content, Conventions, Sheet, numbers};
+use crate::error::Result;
+use crate::text::{exact, list, significant};
+
+/// How one input becomes one or more features.
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Coding {
+    Number(NumberCoding),
+    /// Days since 1970-01-01.
+    Date {
+        days: NumberCoding,
+        order: Option<DateOrder>,
+    },
+    Category(CategoryCoding),
+}
+
+impl Coding {
+    pub fn features(&self) -> usize {
+        match self {
+            Self::Number(coding) | Self::Date { days: coding, .. } => 1 + usize::from(coding.flags_missing),
+            Self::Category(coding) => coding.unseen.len(),
+        }
+    }
+
+    pub fn number(&self) -> Option<&NumberCoding> {
+        match self {
+            Self::Number(coding) | Self::Date { days: coding, .. } => Some(coding),
+            Self::Category(_) => None,
+        }
+    }
+
+    /// Reads a column as the type that this input had in training.
+    pub fn read(&self, sheet: &Sheet, column: usize, conventions: &Conventions) -> Result<Content> {
+        match self {
+            Self::Number(_) => numbers(sheet, column, conventions).map(Content::Numbers),
+            Self::Date { order, .. } => Content::dates(sheet, column, *order),
+            Self::Category(_) => Ok(Content::categories(sheet, column, conventions)),
+        }
+    }
+
+    /// Whether each row lies outside the training range, or is of a category that training did not have.
+    pub fn unfamiliar(&self, content: &Content) -> Vec<bool> {
+        match (self, content) {
+            (Self::Category(coding), Content::Categories { levels, codes }) => {
+                let places = coding.places(levels);
+                codes.iter().map(|&code| places[code].is_none()).collect()
+            }
+            _ => {
+                let outside =
+                    |value: &f64| self.number().is_some_and(|coding| *value < coding.low || *value > coding.high);
+                content.numbers().unwrap_or_default().iter().map(outside).collect()
+            }
+        }
+    }
+}
+
+impl std::fmt::Display for Coding {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let (coding, kind, show): (_, _, fn(f64) -> String) = match self {
+            Self::Number(coding) => {
+                (coding, "a number", |value| if exact(value).len() > 7 { significant(value, 5) } else { exact(value) })
+            }
+            Self::Date { days, .. } => (days, "a date", dates::format),
+            Self::Category(coding) => {
+                let levels = list(coding.levels.iter().map(|level| if level.is_empty() { "(missing)" } else { level }));
+                return match coding.uses_means() {
+                    true => write!(f, "{} categories, each replaced by its shrunken mean target", coding.levels.len()),
+                    false => write!(f, "a category: {levels}"),
+                };
+            }
+        };
+        let steps = if coding.log_offset.is_some() { "logarithm taken, standardised" } else { "standardised" };
+        let flag = if coding.flags_missing { ", with a flag" } else { "" };
+        write!(
+            f,
+            "{kind} from {} to {}; {steps}; {} where missing{flag}",
+            show(coding.low),
+            show(coding.high),
+            show(coding.fill)
+        )
+    }
+}
