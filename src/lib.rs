@@ -51,6 +51,7 @@ pub mod prelude;
 
 /// The manual's Rust is compiled and run with the tests.
 #[cfg(doctest)]
+#[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/fitting.md")]
 #[doc = include_str!("../docs/studies.md")]
 struct Manual;

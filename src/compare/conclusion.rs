@@ -38,7 +38,7 @@ impl Ranking {
             sentences.push("No other method is left to compare it with.".into());
         } else if let Some(needed) = self.tables_needed() {
             sentences.push(format!(
-                "These are too few tables for any difference to show, or any closeness: {} methods need at least {needed}. \
+                "These are too few tables for any difference to show, or any closeness: {} methods need at least {needed} tables. \
                  Each table's own test still holds.",
                 self.standings.len()
             ));

@@ -2,7 +2,7 @@
 
 use super::{Encoder, Logarithms, Samples};
 use crate::error::Result;
-use crate::numeric::{Matrix, dot, least_squares, stats};
+use crate::numeric::{Matrix, dot, least_squares, squared_distance, stats};
 use crate::text::{exact, number};
 
 /// A lone target lies beyond all others by this many times their whole range.
@@ -16,7 +16,7 @@ impl Samples {
             let Some(values) = target.content.numbers().filter(|values| values.len() >= 8) else { continue };
             for sign in [1.0, -1.0] {
                 let mut others: Vec<f64> = values.iter().map(|value| sign * value).collect();
-                let row = stats::least(others.iter().map(|value| -value)).unwrap_or(0);
+                let row = stats::greatest(others.iter().copied()).unwrap_or(0);
                 let lone = others.remove(row);
                 let (low, high) = stats::range(&others);
                 if high > low && lone - high > FAR * (high - low) && !self.continues_a_tail(row, lone, &others)? {
@@ -52,8 +52,7 @@ impl Samples {
         let x = Encoder::learn(self, Logarithms::Skewed)?.inputs(&self.inputs, self.rows())?;
         let (here, rest) =
             (x.row(row), x.select_rows(&(0..self.rows()).filter(|&other| other != row).collect::<Vec<_>>()));
-        let distance =
-            |other: usize| (0..rest.columns()).map(|input| (rest[(other, input)] - here[input]).powi(2)).sum::<f64>();
+        let distance = |other: usize| squared_distance(&rest.row(other), &here);
         if stats::least((0..rest.rows()).map(distance)).is_some_and(|nearest| others[nearest] >= top) {
             return Ok(true);
         }

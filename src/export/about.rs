@@ -4,6 +4,12 @@ use crate::data::{Coding, Target};
 use crate::model::Model;
 use crate::text::{count, exact};
 
+/// Each categorical input's name, with its categories in the order of their codes.
+pub fn categories(model: &Model) -> serde_json::Value {
+    let names = model.input_names().into_iter();
+    names.filter_map(|name| model.categories(&name).map(|levels| (name, levels.to_vec()))).collect()
+}
+
 /// Lines that are safe in a line comment of any language. Names are quoted, with every control character
 /// escaped, so that no line breaks early or ends in a backslash.
 pub fn lines(model: &Model) -> Vec<String> {
@@ -22,7 +28,8 @@ pub fn lines(model: &Model) -> Vec<String> {
             Coding::Category(_) => "a category, by these codes; any other number is an unseen one".into(),
         };
         lines.push(format!("  {index}: {:?}, {meaning}", input.name));
-        let levels = model.categories(&input.name).unwrap_or_default().iter().enumerate();
+        let Coding::Category(coding) = &input.coding else { continue };
+        let levels = coding.levels.iter().enumerate();
         lines.extend(levels.map(|(code, level)| match level.is_empty() {
             true => format!("       {code} or NaN = missing"),
             false => format!("       {code} = {level:?}"),

@@ -20,11 +20,9 @@ pub fn write(recipe: &Recipe<'_>, name: &str) -> Vec<u8> {
         ..Graph::default()
     };
     graph.predict(recipe);
-    let names = model.input_names();
-    let categories = names.iter().filter_map(|name| Some((name.clone(), json!(model.categories(name)?))));
     let properties = [
-        ("inputs", json!(names)),
-        ("categories", serde_json::Value::Object(categories.collect())),
+        ("inputs", json!(model.input_names())),
+        ("categories", super::about::categories(model)),
         ("outputs", json!(model.output_names())),
         ("check_inputs", json!(recipe.check_inputs)),
         ("check_outputs", json!(recipe.check_outputs)),

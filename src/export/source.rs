@@ -84,11 +84,10 @@ impl Syntax {
         );
         let features: Vec<Call> = recipe.features.iter().map(|(input, feature)| call(*input, feature)).collect();
         let names = model.input_names();
-        let categories = names.iter().filter_map(|name| Some((name.clone(), Value::from(model.categories(name)?))));
         let context = Context {
             name,
             about: super::about::lines(model),
-            categories: Value::Object(categories.collect()).to_string(),
+            categories: super::about::categories(model).to_string(),
             inputs: names.len(),
             input_names: Value::from(names).to_string(),
             output_names: Value::from(model.output_names()).to_string(),

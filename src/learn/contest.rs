@@ -62,10 +62,7 @@ impl<'a> Contest<'a> {
         };
         let splits: Vec<(Vec<usize>, Vec<usize>)> = folds.iter().chain([&(0..0)]).map(split).collect();
         let lanes_with = |logarithms| {
-            splits
-                .par_iter()
-                .map(|(train, held_out)| Lane::new(samples, train, held_out, logarithms))
-                .collect::<Result<Vec<_>>>()
+            in_order(splits.par_iter().map(|(train, held_out)| Lane::new(samples, train, held_out, logarithms)))
         };
         let lanes = [Logarithms::None, Logarithms::Skewed, Logarithms::Positive]
             .map(lanes_with)

@@ -12,7 +12,7 @@ use super::outcome::{Entry, Outcome};
 use crate::data::{Content, Encoder, Examples, Field, Samples};
 use crate::error::Result;
 use crate::network::Network;
-use crate::numeric::{Generator, Matrix, axpy, generator, stats};
+use crate::numeric::{Generator, Matrix, axpy, generator, in_order, squared_distance, stats};
 use crate::progress::Deadline;
 use crate::train::ProjectedGrowth;
 
@@ -34,8 +34,7 @@ pub fn distil(samples: &Samples, outcome: &Outcome, student: &Entry, seed: u64, 
         let outputs = teachers.iter().map(|entry| entry.fold_networks.get(lane).unwrap_or(&entry.network).evaluate(&x));
         Ok(encoder.aligned(own, own.decode(average(&outputs.collect::<Vec<_>>()))))
     };
-    let opinions =
-        outcome.encoders[student.encoder as usize].par_iter().enumerate().map(opinion).collect::<Result<Vec<_>>>()?;
+    let opinions = in_order(outcome.encoders[student.encoder as usize].par_iter().enumerate().map(opinion))?;
     let mut y = encoder.standardised(average(&opinions));
     for output in 0..y.columns() {
         // At the table's own rows, the truth has half the say.
@@ -62,9 +61,7 @@ fn blend(rows: &Samples, x: &Matrix, count: usize, random: &mut Generator) -> Ve
     let pair = |index: usize| {
         let row = index % points.len();
         let others: Vec<usize> = (0..tries).map(|_| random.gen_range(0..points.len())).collect();
-        let distances = others
-            .iter()
-            .map(|&other| points[row].iter().zip(&points[other]).map(|(a, b)| (a - b) * (a - b)).sum::<f64>());
+        let distances = others.iter().map(|&other| squared_distance(&points[row], &points[other]));
         (row, if index < points.len() { row } else { others[stats::least(distances).unwrap_or(0)] })
     };
     let pairs: Vec<(usize, usize)> = (0..count).map(pair).collect();

@@ -149,7 +149,7 @@ impl Learner for AutoFit {
             None => return None,
         };
         let refuses = self.family().is_some_and(|family| !family.takes_several_outputs());
-        refuses.then(|| format!("it fits one numeric target, and the table has {found}"))
+        refuses.then(|| format!("the method fits one numeric target, but the table has {found}"))
     }
 
     fn fingerprint(&self) -> Option<String> {

@@ -34,7 +34,7 @@ impl Coverage {
         for _ in 0..(different / 8).clamp(1, MOST_ANCHORS) {
             anchors.push(x.row(farthest));
             approach(&mut squares, x, &x.row(farthest));
-            farthest = stats::least(squares.iter().map(|square| -square)).unwrap_or(0);
+            farthest = stats::greatest(squares.iter().copied()).unwrap_or(0);
         }
         Self { anchors, radius: 1.5 * squares[farthest].sqrt() }
     }

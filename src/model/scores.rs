@@ -5,7 +5,6 @@ use serde::Serialize;
 use super::Model;
 use crate::data::{Content, Encoder, Samples, find_name};
 use crate::error::{Result, ensure, invalid};
-use crate::network::winner;
 use crate::numeric::{Matrix, dot, l1_norm, stats};
 use crate::text::{list, number, percent};
 
@@ -62,7 +61,7 @@ impl Scores {
                 .map(|(code, level)| if codes.contains(&code) { place_of(level) } else { 0 })
                 .collect();
             let mut counts = vec![vec![0; classes.len()]; classes.len()];
-            (0..rows).for_each(|row| counts[places[codes[row]]][winner(&predicted.row(row)).min(known.len() - 1)] += 1);
+            (0..rows).for_each(|row| counts[places[codes[row]]][stats::greatest(predicted.row(row)).unwrap_or(0)] += 1);
             let right: usize = (0..classes.len()).map(|class| counts[class][class]).sum();
             let error_rate = (rows - right) as f64 / rows as f64;
             return Self { rows, targets: Vec::new(), confusion: Some(Confusion { classes, counts, error_rate }) };

@@ -250,9 +250,9 @@ pub(crate) fn mean_square(matrix: &Matrix) -> f64 {
 }
 
 /// The class that a row of scores stands for.
-pub(crate) fn winner(scores: &[f64]) -> usize {
+fn winner(scores: &[f64]) -> usize {
     match scores {
         [only] => usize::from(*only > 0.5),
-        _ => stats::least(scores.iter().map(|score| -score)).unwrap_or(0),
+        _ => stats::greatest(scores.iter().copied()).unwrap_or(0),
     }
 }

@@ -22,7 +22,7 @@ impl ForwardSelection {
     /// Chooses one more column; `None` when no column helps.
     pub fn step(&mut self) -> Option<usize> {
         let gains: Vec<f64> = (0..self.floors.len()).map(|column| self.gain(column)).collect();
-        let best = stats::least(gains.iter().map(|gain| -gain)).filter(|&best| gains[best] > 0.0)?;
+        let best = stats::greatest(gains.iter().copied()).filter(|&best| gains[best] > 0.0)?;
         eliminate(&mut self.work, self.chosen.len(), best);
         self.chosen.push(best);
         Some(best)

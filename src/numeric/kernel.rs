@@ -6,7 +6,7 @@
 use pulp::{Arch, Simd, WithSimd};
 use rayon::prelude::*;
 
-use super::simd::{Quad, TILE, Tile, exp, quad};
+use super::simd::{TILE, Tile, exp};
 use super::{Gaussian, Matrix, Norm};
 
 /// Unit values that one task computes: far more work than handing it to another thread.
@@ -23,51 +23,31 @@ pub(super) fn block_tiles(inputs: usize) -> usize {
 /// One unit at the rows in `inputs`. `rate` is its [`Gaussian::rate`].
 #[inline(always)]
 fn unit_values<S: Simd>(simd: S, unit: &Gaussian, rate: f64, inputs: &[Tile]) -> Tile {
-    let mut tile = Tile::ZERO;
-    for (at, exponents) in tile.quads_mut::<S>().iter_mut().enumerate() {
-        let squares = squared_distances(simd, unit, inputs, at);
-        *exponents = quad!(i => simd.mul_f64s(squares[i], simd.splat_f64s(rate)));
-    }
-    exp(simd, &mut tile);
-    tile
-}
-
-/// From a unit's centre to quad number `at` of the rows in `inputs`.
-#[inline(always)]
-fn squared_distances<S: Simd>(simd: S, unit: &Gaussian, inputs: &[Tile], at: usize) -> Quad<S> {
-    let mut squares = [simd.splat_f64s(0.0); 4];
+    let mut squares = Tile::ZERO;
     match &unit.norm {
         Norm::Spherical => {
             for (tile, &centre) in inputs.iter().zip(&unit.centre) {
-                let z = offsets(simd, tile, at, centre);
-                squares = quad!(i => simd.mul_add_e_f64s(z[i], z[i], squares[i]));
+                squares.add_squares(simd, &tile.minus(simd, centre));
             }
         }
         Norm::Diagonal(factors) => {
             for ((tile, &centre), &factor) in inputs.iter().zip(&unit.centre).zip(factors) {
-                let offset = offsets(simd, tile, at, centre);
-                let z = quad!(i => simd.mul_f64s(offset[i], simd.splat_f64s(factor)));
-                squares = quad!(i => simd.mul_add_e_f64s(z[i], z[i], squares[i]));
+                squares.add_squares(simd, &tile.minus(simd, centre).times(simd, factor));
             }
         }
         Norm::Full(matrix) => {
             for row in 0..matrix.rows() {
-                let mut z = [simd.splat_f64s(0.0); 4];
+                let mut step = Tile::ZERO;
                 for (column, (tile, &centre)) in inputs.iter().zip(&unit.centre).enumerate() {
-                    let offset = offsets(simd, tile, at, centre);
-                    z = quad!(i => simd.mul_add_e_f64s(offset[i], simd.splat_f64s(matrix[(row, column)]), z[i]));
+                    step.add(simd, matrix[(row, column)], &tile.minus(simd, centre));
                 }
-                squares = quad!(i => simd.mul_add_e_f64s(z[i], z[i], squares[i]));
+                squares.add_squares(simd, &step);
             }
         }
     }
-    squares
-}
-
-#[inline(always)]
-pub(super) fn offsets<S: Simd>(simd: S, tile: &Tile, at: usize, centre: f64) -> Quad<S> {
-    let x = tile.quads::<S>()[at];
-    quad!(i => simd.sub_f64s(x[i], simd.splat_f64s(centre)))
+    let mut values = squares.times(simd, rate);
+    exp(simd, &mut values);
+    values
 }
 
 struct Activations<'a> {

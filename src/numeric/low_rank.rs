@@ -19,9 +19,9 @@ impl LowRank {
         let rows = x.rows();
         check_size(rows, max_rank.min(rows))?;
         Gaussian::spherical(x.row(0), width).check(x.columns())?;
-        let (mut factor, mut pivots, mut unexplained) = (Matrix::zeros(rows, 0), Vec::new(), vec![1.0; rows]);
+        let (mut factor, mut pivots, mut unexplained) = (Matrix::zeros(rows, 0), Vec::new(), vec![1.0f64; rows]);
         loop {
-            let pivot = stats::least(unexplained.iter().map(|left: &f64| -left)).unwrap_or(0);
+            let pivot = stats::greatest(unexplained.iter().copied()).unwrap_or(0);
             // Below 1e-14, what is left is the rounding of the steps before.
             let is_complete = unexplained[pivot] <= tolerance.max(1e-14);
             if is_complete || pivots.len() >= max_rank {

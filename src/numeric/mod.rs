@@ -44,7 +44,7 @@ pub use ridge::{RidgeScores, RidgeSweep, ridge_by_linfa};
 pub(crate) use simd::exp_in_place;
 pub use stats::Spread;
 pub(crate) use tridiagonal::Tridiagonal;
-pub(crate) use vector::{axpy, dot, l1_norm, max_abs, sum};
+pub(crate) use vector::{axpy, dot, l1_norm, max_abs, squared_distance, sum};
 
 /// The generator behind every seeded choice. Its sequence is the same on all machines.
 pub(crate) type Generator = rand_xoshiro::Xoshiro256PlusPlus;

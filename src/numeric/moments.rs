@@ -5,7 +5,7 @@
 
 use pulp::{Arch, Simd, WithSimd};
 
-use super::kernel::{BLOCK, block_tiles, offsets};
+use super::kernel::{BLOCK, block_tiles};
 use super::simd::{TILE, Tile, quad, total};
 use super::{Gaussian, Matrix, Norm, dot};
 
@@ -80,8 +80,8 @@ impl WithSimd for Accumulate<'_> {
 fn sums<S: Simd>(simd: S, g: &[Tile], x: &[Tile], centre: f64) -> (f64, f64) {
     let (mut first, mut second) = ([simd.splat_f64s(0.0); 4], [simd.splat_f64s(0.0); 4]);
     for (g, x) in g.iter().zip(x) {
-        for (at, g) in g.quads::<S>().iter().enumerate() {
-            let v = offsets(simd, x, at, centre);
+        for (g, x) in g.quads::<S>().iter().zip(x.quads::<S>()) {
+            let v = quad!(i => simd.sub_f64s(x[i], simd.splat_f64s(centre)));
             let gv = quad!(i => simd.mul_f64s(g[i], v[i]));
             first = quad!(i => simd.add_f64s(first[i], gv[i]));
             second = quad!(i => simd.mul_add_e_f64s(gv[i], v[i], second[i]));

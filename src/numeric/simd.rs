@@ -70,8 +70,26 @@ impl Tile {
     }
 
     #[inline(always)]
-    pub fn quads_mut<S: Simd>(&mut self) -> &mut [Quad<S>] {
-        cast_slice_mut(&mut self.0)
+    pub fn add_squares<S: Simd>(&mut self, simd: S, other: &Self) {
+        for (sum, term) in self.vectors_mut::<S>().iter_mut().zip(cast_slice(&other.0)) {
+            *sum = simd.mul_add_e_f64s(*term, *term, *sum);
+        }
+    }
+
+    #[inline(always)]
+    pub fn minus<S: Simd>(mut self, simd: S, amount: f64) -> Self {
+        for values in self.vectors_mut::<S>() {
+            *values = simd.sub_f64s(*values, simd.splat_f64s(amount));
+        }
+        self
+    }
+
+    #[inline(always)]
+    pub fn times<S: Simd>(mut self, simd: S, factor: f64) -> Self {
+        for values in self.vectors_mut::<S>() {
+            *values = simd.mul_f64s(*values, simd.splat_f64s(factor));
+        }
+        self
     }
 }
 

@@ -51,6 +51,11 @@ pub fn least(values: impl IntoIterator<Item = f64>) -> Option<usize> {
     numbers.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(position, _)| position)
 }
 
+/// The position of the first greatest value that is not NaN.
+pub fn greatest(values: impl IntoIterator<Item = f64>) -> Option<usize> {
+    least(values.into_iter().map(|value| -value))
+}
+
 /// The slope of the least-squares line through `ln y` against `ln x`.
 pub fn log_log_slope(x: &[f64], y: &[f64]) -> f64 {
     let centred_logs = |values: &[f64]| {

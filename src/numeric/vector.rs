@@ -79,6 +79,10 @@ pub(super) fn reduce(values: &[f64], term: impl Fn(f64) -> f64, join: impl Fn(f6
     tail.iter().map(|&value| term(value)).chain(partial).fold(0.0, &join)
 }
 
+pub fn squared_distance(a: &[f64], b: &[f64]) -> f64 {
+    a.iter().zip(b).map(|(a, b)| (a - b) * (a - b)).sum()
+}
+
 pub fn sum(values: &[f64]) -> f64 {
     reduce(values, |value| value, |a, b| a + b)
 }

@@ -15,6 +15,7 @@ pub(crate) mod units;
 
 use std::path::{Path, PathBuf};
 
+use rand::RngCore;
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -24,6 +25,7 @@ pub use self::size_study::{Learning, SizeCurve, SizePoint, SizeStudy};
 use crate::Progress;
 use crate::data::Builtin;
 use crate::error::{Result, invalid};
+use crate::numeric::{generator, in_order};
 
 /// Runs every experiment of both papers.
 #[derive(Clone, Debug, Default)]
@@ -132,6 +134,5 @@ impl Reproduction {
 
 /// Runs `job` on all cores, once for each of `count` seeds that derive from `seed`, and keeps their order.
 fn repeat<T: Send>(seed: u64, count: usize, job: impl Fn(u64) -> Result<T> + Sync) -> Result<Vec<T>> {
-    use rand::RngCore;
-    (0..count as u64).into_par_iter().map(|run| job(crate::numeric::generator(seed, 1000 + run).next_u64())).collect()
+    in_order((0..count).into_par_iter().map(|run| job(generator(seed, 1000 + run as u64).next_u64())))
 }

@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::repeat;
 use crate::data::Partition;
 use crate::error::{Result, ensure};
-use crate::numeric::{Spread, StopReason, check_size, stats};
+use crate::numeric::{Spread, StopReason, check_size, in_order, stats};
 use crate::progress::Stage;
 use crate::train::{GradientLearning, NormKind, Rule, ThreeStep};
 
@@ -95,8 +95,8 @@ impl SizeStudy {
 
     /// Runs the study on all cores.
     pub fn run(&self, data: &Partition) -> Result<SizeCurve> {
-        let _shown = crate::Progress::of_notebook("Training at each size");
-        self.run_counted(data, &crate::Progress::default().stage("", 0))
+        const STAGE: &str = "Training at each size";
+        self.run_counted(data, &crate::Progress::of_notebook(STAGE).stage(STAGE, self.sizes.len()))
     }
 
     pub(super) fn run_counted(&self, data: &Partition, stage: &Stage) -> Result<SizeCurve> {
@@ -116,7 +116,7 @@ impl SizeStudy {
                 diverged: runs.iter().filter(|run| run.1).count(),
             })
         };
-        let points: Vec<SizePoint> = self.sizes.par_iter().map(at_size).collect::<Result<_>>()?;
+        let points = in_order(self.sizes.par_iter().map(at_size))?;
         let slope_of = |value: fn(&SizePoint) -> f64| {
             let (x, y): (Vec<f64>, Vec<f64>) = points
                 .iter()

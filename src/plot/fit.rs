@@ -47,7 +47,7 @@ impl Fitted {
 
 /// Predicted against actual, and the residuals, for one output.
 pub fn accuracy(fitted: &Fitted, output: usize) -> [Figure; 2] {
-    let names = fitted.model.classes().map_or_else(|| fitted.samples.target_names(), <[String]>::to_vec);
+    let names = fitted.model.output_names();
     let truth = fitted.model.encoder.truth(&fitted.held_out_samples);
     let (actual, predicted, name) = (truth.column(output), fitted.predictions.column(output), &names[output]);
     let residuals: Vec<f64> = actual.iter().zip(predicted).map(|(actual, predicted)| actual - predicted).collect();

@@ -64,7 +64,7 @@ pub fn candidates(example: &Example) -> Figure {
 /// The stretch of the front around the dent nearest the chosen model, with the hull's chord under it.
 pub fn hull(study: &Convexity) -> Figure {
     let FrontPoints { complexity, train_error, dent, chosen, .. } = &study.example;
-    let inside = if dent[*chosen] > 0.0 { *chosen } else { stats::least(dent.iter().map(|depth| -depth)).unwrap_or(0) };
+    let inside = if dent[*chosen] > 0.0 { *chosen } else { stats::greatest(dent.iter().copied()).unwrap_or(0) };
     let first = (0..inside).rev().find(|&index| dent[index] <= 0.0).unwrap_or(0).saturating_sub(2);
     let last = ((inside..dent.len()).find(|&index| dent[index] <= 0.0).unwrap_or(inside) + 2).min(dent.len() - 1);
     let hull: Vec<f64> = (first..=last).map(|index| train_error[index] * (1.0 - dent[index])).collect();

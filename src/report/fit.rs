@@ -8,7 +8,7 @@ use crate::data::Content;
 use crate::error::Result;
 use crate::learn::Fitted;
 use crate::model::Scores;
-use crate::network::winner;
+use crate::numeric::stats;
 use crate::plot::{Figure, fit as figures};
 use crate::text::{count, list, number, percent, significant};
 
@@ -120,8 +120,7 @@ impl Fitted {
         let miss = |row: usize, output: usize| {
             ((self.predictions[(row, output)] - truth[(row, output)]) / scales[output].1).abs()
         };
-        let worst_output =
-            |row: usize| crate::numeric::stats::least((0..scales.len()).map(|output| -miss(row, output))).unwrap_or(0);
+        let worst_output = |row: usize| stats::greatest((0..scales.len()).map(|output| miss(row, output))).unwrap_or(0);
         let mut rows: Vec<(f64, usize)> = (0..samples.rows()).map(|row| (miss(row, worst_output(row)), row)).collect();
         rows.sort_by(|a, b| b.0.total_cmp(&a.0));
         let shown: Vec<_> = importance
@@ -138,7 +137,7 @@ impl Fitted {
             let (place, output) = (samples.places[row], worst_output(row));
             let (target, predicted) = match encoder.classes() {
                 Some(classes) => {
-                    (&samples.targets[0], classes[winner(&self.predictions.row(row)).min(classes.len() - 1)].clone())
+                    (&samples.targets[0], classes[stats::greatest(self.predictions.row(row)).unwrap_or(0)].clone())
                 }
                 None => (&samples.targets[output], significant(self.predictions[(row, output)], 4)),
             };

@@ -39,8 +39,10 @@ impl Grid {
     pub fn new(header: impl IntoIterator<Item = impl ToString>, rows: impl IntoIterator<Item = Vec<Cell>>) -> Self {
         let header: Vec<String> = header.into_iter().map(|name| name.to_string()).collect();
         let rows: Vec<Vec<Cell>> = rows.into_iter().collect();
-        let is_word =
-            |cell: &Cell| cell.text.starts_with(|first: char| !(first.is_ascii_digit() || "+-−–<".contains(first)));
+        let is_word = |Cell { text, .. }: &Cell| {
+            text.starts_with(|first: char| !(first.is_ascii_digit() || "+-−–<".contains(first)))
+                || text.split(|letter: char| !letter.is_alphabetic()).any(|word| word.len() > 3)
+        };
         let words =
             (0..header.len()).map(|column| rows.iter().filter_map(|row| row.get(column)).any(is_word)).collect();
         Self { header, words, rows }

@@ -1,11 +1,19 @@
 //! The few inputs of a very wide table that a search can afford.
 
+use std::collections::BTreeSet;
+
 use crate::data::Examples;
 use crate::network::Network;
 use crate::numeric::{ForwardSelection, Matrix, Norm};
 
 /// Up to this many inputs are all kept, unless they outnumber the rows.
 const MOST_INPUTS: usize = 64;
+
+/// The most products that the search for pairs may add up. It takes as many rows as that allows.
+const PAIR_WORK: usize = 2_000_000_000;
+
+/// An input, or the product of two.
+type Term = (usize, Option<usize>);
 
 /// A subset of the inputs, for networks with diagonal norms.
 pub struct Screen {
@@ -14,29 +22,18 @@ pub struct Screen {
 }
 
 impl Screen {
-    /// Forward selection on each input and its square, so that a symmetric effect counts as well as a trend.
-    /// An input that acts only together with another can be missed.
+    /// Forward selection on each input and its square, so that a symmetric effect counts as well as a trend; then on
+    /// products of two inputs, for those that act only together.
     pub fn of(examples: &Examples) -> Self {
         let (x, inputs) = (examples.x(), examples.x().columns());
         if inputs <= MOST_INPUTS.min(x.rows().max(8)) {
             return Self { kept: (0..inputs).collect(), inputs };
         }
-        let mut squares = Matrix::from_fn(x.rows(), inputs, |row, input| x[(row, input)].powi(2));
-        squares.centre_columns();
-        let mut selection = ForwardSelection::new(x.clone().beside(&squares), examples.y());
-        let mut kept = Vec::new();
-        let (rows, mut remaining) = (x.rows() as f64, selection.remaining());
-        while let Some(column) = selection.step().filter(|_| kept.len() < MOST_INPUTS) {
-            // The best of so many useless columns gains about this much by luck.
-            let luck = 2.0 * (inputs as f64).ln() / (rows * examples.y().columns() as f64);
-            if selection.remaining() > (-luck).exp() * remaining && !kept.is_empty() {
-                break;
-            }
-            remaining = selection.remaining();
-            kept.extend(Some(column % inputs).filter(|input| !kept.contains(input)));
-        }
-        kept.sort_unstable();
-        Self::keeping(kept, inputs)
+        let mut kept = BTreeSet::new();
+        let singles: Vec<Term> = (0..inputs).flat_map(|input| [(input, None), (input, Some(input))]).collect();
+        let left = select(x, examples.y(), &singles, inputs, &mut kept);
+        select(x, &left, &likely_pairs(x, &left), inputs * inputs, &mut kept);
+        Self::keeping(kept.into_iter().collect(), inputs)
     }
 
     fn keeping(kept: Vec<usize>, inputs: usize) -> Self {
@@ -61,6 +58,52 @@ impl Screen {
     pub fn widen(&self, network: &Network) -> Network {
         remap(network, &(0..self.inputs).map(|input| self.kept.binary_search(&input).ok()).collect::<Vec<_>>())
     }
+}
+
+/// Keeps the inputs of each term that explains more than the luckiest of `rivals` useless ones would, and at least one
+/// input. Returns what those terms leave of `y`.
+fn select(x: &Matrix, y: &Matrix, terms: &[Term], rivals: usize, kept: &mut BTreeSet<usize>) -> Matrix {
+    let value = |row: usize, (one, other): Term| x[(row, one)] * other.map_or(1.0, |other| x[(row, other)]);
+    let mut design = Matrix::from_fn(x.rows(), terms.len(), |row, term| value(row, terms[term]));
+    design.centre_columns();
+    let mut selection = ForwardSelection::new(design.clone(), y);
+    let luck = 2.0 * (rivals as f64).ln() / y.values().len() as f64;
+    let (mut remaining, mut count) = (selection.remaining(), 0);
+    while let Some(term) = selection.step().filter(|_| kept.len() < MOST_INPUTS) {
+        if selection.remaining() > (-luck).exp() * remaining && !kept.is_empty() {
+            break;
+        }
+        (remaining, count) = (selection.remaining(), count + 1);
+        kept.extend([terms[term].0].into_iter().chain(terms[term].1));
+    }
+    y.clone().minus(&design.select_columns(&selection.chosen()[..count]).times(&selection.weights(count)))
+}
+
+/// The pairs of inputs whose products go most with the residuals.
+fn likely_pairs(x: &Matrix, residuals: &Matrix) -> Vec<Term> {
+    let (inputs, outputs) = (x.columns(), residuals.columns());
+    let rows = x.rows().min(PAIR_WORK / (inputs * inputs * outputs));
+    // On fewer rows, luck would hide any pair among so many.
+    if rows < 100 {
+        return Vec::new();
+    }
+    let (x, mut best) = (x.row_range(0..rows), Vec::<(f64, Term)>::new());
+    for first in (0..inputs).step_by(MOST_INPUTS) {
+        let moments = |output: usize| {
+            let weighted = |row, input| x[(row, first + input)] * residuals[(row, output)];
+            x.transposed_times(&Matrix::from_fn(rows, MOST_INPUTS.min(inputs - first), weighted))
+        };
+        let moments: Vec<Matrix> = (0..outputs).map(moments).collect();
+        for one in first..inputs.min(first + MOST_INPUTS) {
+            let score = |other: usize| moments.iter().map(|moment| moment[(other, one - first)].powi(2)).sum();
+            best.extend((0..one).map(|other| (score(other), (one, Some(other)))));
+        }
+        if best.len() > MOST_INPUTS {
+            best.select_nth_unstable_by(MOST_INPUTS, |a, b| b.0.total_cmp(&a.0));
+            best.truncate(MOST_INPUTS);
+        }
+    }
+    best.into_iter().map(|(_, pair)| pair).collect()
 }
 
 /// The network whose each input is the given one of `network`, or is ignored.

@@ -4,7 +4,7 @@ use super::start::{NormKind, cluster_centres, output_layer, rms_distance};
 use crate::data::Examples;
 use crate::error::{Result, positive};
 use crate::network::Network;
-use crate::numeric::{Cholesky, Gaussian, Matrix, Norm, stats};
+use crate::numeric::{Cholesky, Gaussian, Matrix, Norm, squared_distance, stats};
 
 /// A cluster's covariance is mixed with this share of a round one. Raw covariances of a few rows are
 /// nearly singular, and make units that are blind to almost every new row.
@@ -102,8 +102,4 @@ impl ThreeStep {
         };
         shaped.unwrap_or_else(|| self.norm.identity(inputs))
     }
-}
-
-fn squared_distance(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| (a - b) * (a - b)).sum()
 }

@@ -258,3 +258,14 @@ fn a_long_table_gives_one_model_on_any_number_of_threads() {
     // The noise is even from −0.1 to 0.1, so no model's error is much under 0.1/√3.
     assert!(one.evaluate(&Samples::from_examples(&test).unwrap()).unwrap().error() < 1.05 * 0.1 / 3f64.sqrt());
 }
+
+#[test]
+fn two_inputs_that_act_only_together_are_found_among_many() {
+    let product = |seed, rows| {
+        let x = uniform(&mut random(seed), rows, 150);
+        let y: Vec<f64> = x.column(17).iter().zip(x.column(140)).map(|(a, b)| a * b).collect();
+        Samples::from_examples(&Examples::new(x, Matrix::from_column(&y)).unwrap()).unwrap()
+    };
+    let model = AutoFit::new().max_units(16).fit(&product(1, 300)).unwrap().best().unwrap();
+    assert!(model.evaluate(&product(2, 500)).unwrap().targets[0].r2 > 0.95);
+}

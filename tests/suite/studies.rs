@@ -182,7 +182,7 @@ fn saved_work_serves_only_the_same_data_folds_and_settings() {
 #[test]
 fn a_method_that_does_not_suit_is_absent_with_its_reason() {
     let study = Study::new().table(Builtin::Glass.samples().unwrap()).methods(&["pareto", "least-squares"]);
-    says(&study.run().unwrap(), "Not ranked: pareto. The reason: it fits one numeric target");
+    says(&study.run().unwrap(), "Not ranked: pareto. The reason: the method fits one numeric target");
 }
 
 #[test]

@@ -69,7 +69,7 @@ pub fn ridges(train: &Examples) -> Vec<Candidate<'_>> {
 
 pub fn k_means(train: &Examples, seed: u64) -> Vec<Candidate<'_>> {
     let (distance, mut candidates) = (rms_distance(train.x()), Vec::new());
-    for size in [2, 4, 8, 16, 32, 64, 128] {
+    for size in [2, 4, 8, 16, 32, 64, 128, 256] {
         let centres = Rc::new(LazyCell::new(move || cluster_centres(train.x(), size, seed)));
         for width in [0.08, 0.15, 0.25, 0.4, 0.7, 1.2, 2.5] {
             for share in [1e-9, 1e-6, 1e-4, 1e-2] {

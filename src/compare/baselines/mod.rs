@@ -96,7 +96,7 @@ impl Learner for Baseline {
         match self {
             Self::Constant | Self::LeastSquares => "nothing to tune",
             Self::LinearRidge => "15 penalties, on inner folds",
-            Self::KMeans => "7 sizes from 2 to 128 × 7 widths × 4 penalties, on inner folds",
+            Self::KMeans => "8 sizes from 2 to 256 × 7 widths × 4 penalties, on inner folds",
             Self::Neighbours => "10 counts from 1 to 100 × equal or inverse-distance weights, on inner folds",
             Self::Forest => {
                 "100 trees: random forest or extra trees × leaves of 1, 5 or 20 rows × a third of the inputs or all, \

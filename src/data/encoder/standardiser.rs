@@ -54,7 +54,7 @@ impl Encoder {
         let values = |target: usize| match self.classes() {
             None => Values::Numbers(outputs.column(target).to_vec()),
             Some(classes) => {
-                let winner = |row| stats::least((0..classes.len()).map(|class| -outputs[(row, class)])).unwrap_or(0);
+                let winner = |row| stats::greatest(outputs.row(row)).unwrap_or(0);
                 Values::Text((0..outputs.rows()).map(|row| classes[winner(row)].clone()).collect())
             }
         };

@@ -4,7 +4,7 @@
 //! `r = y − Hw`, over its least value under `‖w‖₁ ≤ t`.
 
 use crate::numeric::householder::compress;
-use crate::numeric::{Cholesky, Matrix, axpy, dot, row_blocks};
+use crate::numeric::{Cholesky, Matrix, axpy, dot, row_blocks, squared_distance};
 
 /// Rounding moves an entry of a Gram matrix by at most about this share of its columns' lengths.
 const GRAM_ROUNDING: f64 = 8.0 * f64::EPSILON;
@@ -73,7 +73,7 @@ impl System {
             largest = largest.max(correlation.abs());
             spent += weight * correlation;
         }
-        let distance: f64 = residual.iter().zip(witness).map(|(r, theta)| (r - theta).powi(2)).sum();
+        let distance = squared_distance(residual, witness);
         // No weights reach the last row of the triangle, so that row is a witness for any budget.
         let reachable = &residual[..self.units().min(residual.len())];
         (0.5 * dot(reachable, reachable)).min(0.5 * distance + budget * largest - spent) + self.doubt(weights)

@@ -228,7 +228,17 @@ impl L1Path {
     }
 
     fn certify(&self, weights: Vec<f64>, witness: Vec<f64>, multiplier: f64, budget: f64) -> L1Knot {
-        let residual = self.system.residual(&weights);
+        self.certify_with(self.system.residual(&weights), weights, witness, multiplier, budget)
+    }
+
+    fn certify_with(
+        &self,
+        residual: Vec<f64>,
+        weights: Vec<f64>,
+        witness: Vec<f64>,
+        multiplier: f64,
+        budget: f64,
+    ) -> L1Knot {
         let gap = self.system.gap(&weights, &residual, &witness, budget);
         L1Knot { budget, multiplier, error: 0.5 * dot(&residual, &residual), gap, weights, witness }
     }
@@ -238,7 +248,8 @@ impl L1Path {
         homotopy.active.iter().zip(homotopy.weights()).for_each(|(&column, weight)| weights[column] = weight);
         // Rounding in the residual grows with the budget, and the gap multiplies it by the budget again.
         // So the witness is the residual, corrected until the active correlations are exactly ±λ.
-        let mut witness = self.system.residual(&weights);
+        let residual = self.system.residual(&weights);
+        let mut witness = residual.clone();
         let excess =
             |(&column, sign): (&usize, &f64)| dot(self.system.column(column), &witness) - sign * homotopy.multiplier;
         let mut correction: Vec<f64> = homotopy.active.iter().zip(&homotopy.signs).map(excess).collect();
@@ -247,6 +258,6 @@ impl L1Path {
             axpy(&mut witness, -amount, self.system.column(column));
         }
         let budget = l1_norm(&weights);
-        self.certify(weights, witness, homotopy.multiplier, budget)
+        self.certify_with(residual, weights, witness, homotopy.multiplier, budget)
     }
 }
