@@ -27,12 +27,12 @@ fn unit_values<S: Simd>(simd: S, unit: &Gaussian, rate: f64, inputs: &[Tile]) ->
     match &unit.norm {
         Norm::Spherical => {
             for (tile, &centre) in inputs.iter().zip(&unit.centre) {
-                squares.add_squares(simd, &tile.minus(simd, centre));
+                squares.add_squares(simd, tile, centre, 1.0);
             }
         }
         Norm::Diagonal(factors) => {
             for ((tile, &centre), &factor) in inputs.iter().zip(&unit.centre).zip(factors) {
-                squares.add_squares(simd, &tile.minus(simd, centre).times(simd, factor));
+                squares.add_squares(simd, tile, centre, factor);
             }
         }
         Norm::Full(matrix) => {
@@ -41,7 +41,7 @@ fn unit_values<S: Simd>(simd: S, unit: &Gaussian, rate: f64, inputs: &[Tile]) ->
                 for (column, (tile, &centre)) in inputs.iter().zip(&unit.centre).enumerate() {
                     step.add(simd, matrix[(row, column)], &tile.minus(simd, centre));
                 }
-                squares.add_squares(simd, &step);
+                squares.add_squares(simd, &step, 0.0, 1.0);
             }
         }
     }

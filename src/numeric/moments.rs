@@ -29,6 +29,9 @@ impl WithSimd for Accumulate<'_> {
         let mut x = vec![vec![Tile::ZERO; most]; inputs];
         let mut slopes = vec![vec![Tile::ZERO; most]; self.slopes.columns()];
         let (mut g, mut gv) = ([Tile::ZERO; BLOCK], [Tile::ZERO; BLOCK]);
+        // Lanes are added up only at the end.
+        let (length, zero) = (self.moments.rows(), simd.splat_f64s(0.0));
+        let mut lanes = vec![zero; length * self.units.len()];
         for first in (0..rows).step_by(most * TILE) {
             let tiles = (rows - first).div_ceil(TILE).min(most);
             for (blocks, matrix) in [(&mut x, self.x), (&mut slopes, self.slopes)] {
@@ -40,7 +43,7 @@ impl WithSimd for Accumulate<'_> {
                 }
             }
             for (index, unit) in self.units.iter().enumerate() {
-                let (firsts, seconds) = self.moments.column_mut(index).split_at_mut(inputs);
+                let (firsts, seconds) = lanes[index * length..].split_at_mut(inputs);
                 for (tile, values) in self.activations.column(index)[first..].chunks(TILE).take(tiles).enumerate() {
                     let mut slope = match self.direct {
                         Some(direct) => Tile::load(&direct.column(index)[first + tile * TILE..]),
@@ -55,8 +58,8 @@ impl WithSimd for Accumulate<'_> {
                     }
                 }
                 for k in 0..inputs {
-                    let (sum, squares) = sums(simd, &g[..tiles], &x[k], unit.centre[k]);
-                    firsts[k] += sum;
+                    let (sum, squares) = sums(simd, &g[..tiles], &x[k], unit.centre[k], [firsts[k], seconds[k]]);
+                    firsts[k] = sum;
                     if let Norm::Full(_) = unit.norm {
                         for tile in 0..tiles {
                             for lane in 0..TILE {
@@ -64,21 +67,26 @@ impl WithSimd for Accumulate<'_> {
                             }
                         }
                         for (l, block) in x.iter().enumerate() {
-                            seconds[k * inputs + l] += sums(simd, &gv[..tiles], block, unit.centre[l]).0;
+                            let moment = &mut seconds[k * inputs + l];
+                            *moment = sums(simd, &gv[..tiles], block, unit.centre[l], [*moment, zero]).0;
                         }
                     } else {
-                        seconds[k] += squares;
+                        seconds[k] = squares;
                     }
                 }
             }
         }
+        for (moment, lanes) in self.moments.values_mut().iter_mut().zip(lanes) {
+            *moment = simd.reduce_sum_f64s(lanes);
+        }
     }
 }
 
-/// `Σ g v` and `Σ g v²` for one input.
+/// `Σ g v` and `Σ g v²` for one input, each on top of an earlier sum.
 #[inline(always)]
-fn sums<S: Simd>(simd: S, g: &[Tile], x: &[Tile], centre: f64) -> (f64, f64) {
-    let (mut first, mut second) = ([simd.splat_f64s(0.0); 4], [simd.splat_f64s(0.0); 4]);
+fn sums<S: Simd>(simd: S, g: &[Tile], x: &[Tile], centre: f64, earlier: [S::f64s; 2]) -> (S::f64s, S::f64s) {
+    let zero = simd.splat_f64s(0.0);
+    let (mut first, mut second) = ([earlier[0], zero, zero, zero], [earlier[1], zero, zero, zero]);
     for (g, x) in g.iter().zip(x) {
         for (g, x) in g.quads::<S>().iter().zip(x.quads::<S>()) {
             let v = quad!(i => simd.sub_f64s(x[i], simd.splat_f64s(centre)));

@@ -69,10 +69,12 @@ impl Tile {
         cast_slice(&self.0)
     }
 
+    /// `self += (factor · (other − centre))²`.
     #[inline(always)]
-    pub fn add_squares<S: Simd>(&mut self, simd: S, other: &Self) {
+    pub fn add_squares<S: Simd>(&mut self, simd: S, other: &Self, centre: f64, factor: f64) {
         for (sum, term) in self.vectors_mut::<S>().iter_mut().zip(cast_slice(&other.0)) {
-            *sum = simd.mul_add_e_f64s(*term, *term, *sum);
+            let step = simd.mul_f64s(simd.sub_f64s(*term, simd.splat_f64s(centre)), simd.splat_f64s(factor));
+            *sum = simd.mul_add_e_f64s(step, step, *sum);
         }
     }
 
@@ -119,10 +121,9 @@ macro_rules! quad {
 }
 pub(super) use quad;
 
-/// The sum of all lanes.
 #[inline(always)]
-pub fn total<S: Simd>(simd: S, [a, b, c, d]: Quad<S>) -> f64 {
-    simd.reduce_sum_f64s(simd.add_f64s(simd.add_f64s(a, b), simd.add_f64s(c, d)))
+pub fn total<S: Simd>(simd: S, [a, b, c, d]: Quad<S>) -> S::f64s {
+    simd.add_f64s(simd.add_f64s(a, b), simd.add_f64s(c, d))
 }
 
 /// The series of `exp r` on `|r| ≤ ln 2 / 2`, highest power first: `1 + r + r² q(r)`, with `q` a

@@ -50,7 +50,7 @@ impl WithSimd for Dot<'_> {
         for (a, b) in a_rest.iter().zip(b_rest) {
             sums[0] = simd.mul_add_e_f64s(*a, *b, sums[0]);
         }
-        total(simd, sums) + plain_dot(a_tail, b_tail)
+        simd.reduce_sum_f64s(total(simd, sums)) + plain_dot(a_tail, b_tail)
     }
 }
 
