@@ -3,6 +3,8 @@
 //! Only this module uses faer and SIMD. Every sum runs in a fixed order, so that results do not
 //! depend on the number of threads.
 
+mod band_factor;
+mod banded;
 mod ellipsoid;
 mod factor;
 mod gaussian;
@@ -20,10 +22,10 @@ mod quadrature;
 mod ridge;
 mod simd;
 pub mod stats;
-mod symmetric;
-mod tridiagonal;
 mod vector;
 
+pub(crate) use band_factor::inverse_diagonals;
+pub(crate) use banded::Banded;
 pub use ellipsoid::{Ellipsoid, EllipsoidSolution};
 pub(crate) use factor::Cholesky;
 pub use factor::{LeastSquares, least_squares};
@@ -43,7 +45,6 @@ pub(crate) use quadrature::integrate;
 pub use ridge::{RidgeScores, RidgeSweep, ridge_by_linfa};
 pub(crate) use simd::exp_in_place;
 pub use stats::Spread;
-pub(crate) use tridiagonal::Tridiagonal;
 pub(crate) use vector::{axpy, dot, l1_norm, max_abs, squared_distance, sum};
 
 /// The generator behind every seeded choice. Its sequence is the same on all machines.

@@ -6,7 +6,7 @@
 use pulp::{Arch, Simd, WithSimd};
 
 use super::kernel::{BLOCK, block_tiles};
-use super::simd::{TILE, Tile, quad, total};
+use super::simd::{Quad, TILE, Tile, quad};
 use super::{Gaussian, Matrix, Norm, dot};
 
 struct Accumulate<'a> {
@@ -24,81 +24,85 @@ impl WithSimd for Accumulate<'_> {
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
-        let (rows, inputs) = (self.x.rows(), self.x.columns());
+        let (rows, inputs, length) = (self.x.rows(), self.x.columns(), self.moments.rows());
         let most = block_tiles(inputs);
         let mut x = vec![vec![Tile::ZERO; most]; inputs];
         let mut slopes = vec![vec![Tile::ZERO; most]; self.slopes.columns()];
-        let (mut g, mut gv) = ([Tile::ZERO; BLOCK], [Tile::ZERO; BLOCK]);
-        // Lanes are added up only at the end.
-        let (length, zero) = (self.moments.rows(), simd.splat_f64s(0.0));
-        let mut lanes = vec![zero; length * self.units.len()];
+        let (mut g, mut gv) = ([[Tile::ZERO; BLOCK]; 4], [[Tile::ZERO; BLOCK]; 4]);
+        // Four units share each load of an input, and their lanes are added up only at the end.
+        let zeros = [simd.splat_f64s(0.0); 4];
+        let mut lanes = vec![zeros; length * self.units.len().div_ceil(4)];
         for first in (0..rows).step_by(most * TILE) {
             let tiles = (rows - first).div_ceil(TILE).min(most);
             for (blocks, matrix) in [(&mut x, self.x), (&mut slopes, self.slopes)] {
                 for (column, block) in blocks.iter_mut().enumerate() {
-                    for (tile, values) in block.iter_mut().zip(matrix.column(column)[first..].chunks(TILE).take(tiles))
-                    {
+                    for (tile, values) in block.iter_mut().zip(matrix.column(column)[first..].chunks(TILE)) {
                         *tile = Tile::load(values);
                     }
                 }
             }
-            for (index, unit) in self.units.iter().enumerate() {
-                let (firsts, seconds) = lanes[index * length..].split_at_mut(inputs);
-                for (tile, values) in self.activations.column(index)[first..].chunks(TILE).take(tiles).enumerate() {
-                    let mut slope = match self.direct {
-                        Some(direct) => Tile::load(&direct.column(index)[first + tile * TILE..]),
-                        None => Tile::ZERO,
-                    };
-                    for (output, block) in slopes.iter().enumerate() {
-                        slope.add(simd, self.weights[(index, output)], &block[tile]);
-                    }
-                    g[tile] = Tile::load(values);
-                    for lane in 0..TILE {
-                        g[tile].0[lane] *= slope.0[lane];
+            for (group, (units, lanes)) in self.units.chunks(4).zip(lanes.chunks_mut(length.max(1))).enumerate() {
+                for (index, g) in (4 * group..self.units.len()).zip(&mut g) {
+                    for (tile, g) in g[..tiles].iter_mut().enumerate() {
+                        let row = first + tile * TILE;
+                        let mut slope = match self.direct {
+                            Some(direct) => Tile::load(&direct.column(index)[row..]),
+                            None => Tile::ZERO,
+                        };
+                        for (output, block) in slopes.iter().enumerate() {
+                            slope.add(simd, self.weights[(index, output)], &block[tile]);
+                        }
+                        *g = slope.times_each(simd, &Tile::load(&self.activations.column(index)[row..]));
                     }
                 }
-                for k in 0..inputs {
-                    let (sum, squares) = sums(simd, &g[..tiles], &x[k], unit.centre[k], [firsts[k], seconds[k]]);
-                    firsts[k] = sum;
-                    if let Norm::Full(_) = unit.norm {
-                        for tile in 0..tiles {
-                            for lane in 0..TILE {
-                                gv[tile].0[lane] = g[tile].0[lane] * (x[k][tile].0[lane] - unit.centre[k]);
+                // A last group that is short works out sums that nobody reads.
+                let centres = quad!(i => &units.get(i).unwrap_or(&units[0]).centre[..inputs]);
+                for (k, x_k) in x.iter().enumerate() {
+                    let earlier = (lanes[k], lanes[inputs + k]);
+                    (lanes[k], lanes[inputs + k]) = sums(simd, &g, &x_k[..tiles], quad!(i => centres[i][k]), earlier);
+                    if length > 2 * inputs {
+                        for ((gv, g), centre) in gv.iter_mut().zip(&g).zip(centres) {
+                            for tile in 0..tiles {
+                                gv[tile] = x_k[tile].minus(simd, centre[k]).times_each(simd, &g[tile]);
                             }
                         }
-                        for (l, block) in x.iter().enumerate() {
-                            let moment = &mut seconds[k * inputs + l];
-                            *moment = sums(simd, &gv[..tiles], block, unit.centre[l], [*moment, zero]).0;
+                        for (l, (x_l, sum)) in x.iter().zip(&mut lanes[(2 + k) * inputs..]).enumerate() {
+                            *sum = sums(simd, &gv, &x_l[..tiles], quad!(i => centres[i][l]), (*sum, zeros)).0;
                         }
-                    } else {
-                        seconds[k] = squares;
                     }
                 }
             }
         }
-        for (moment, lanes) in self.moments.values_mut().iter_mut().zip(lanes) {
-            *moment = simd.reduce_sum_f64s(lanes);
+        for index in 0..self.units.len() {
+            for (moment, lanes) in self.moments.column_mut(index).iter_mut().zip(&lanes[index / 4 * length..]) {
+                *moment = simd.reduce_sum_f64s(lanes[index % 4]);
+            }
         }
     }
 }
 
-/// `Σ g v` and `Σ g v²` for one input, each on top of an earlier sum.
+/// `Σ g v` and `Σ g v²` for one input and four units, each on top of an earlier sum.
 #[inline(always)]
-fn sums<S: Simd>(simd: S, g: &[Tile], x: &[Tile], centre: f64, earlier: [S::f64s; 2]) -> (S::f64s, S::f64s) {
-    let zero = simd.splat_f64s(0.0);
-    let (mut first, mut second) = ([earlier[0], zero, zero, zero], [earlier[1], zero, zero, zero]);
-    for (g, x) in g.iter().zip(x) {
-        for (g, x) in g.quads::<S>().iter().zip(x.quads::<S>()) {
-            let v = quad!(i => simd.sub_f64s(x[i], simd.splat_f64s(centre)));
-            let gv = quad!(i => simd.mul_f64s(g[i], v[i]));
+fn sums<S: Simd>(
+    simd: S,
+    g: &[[Tile; BLOCK]; 4],
+    x: &[Tile],
+    centres: [f64; 4],
+    (mut first, mut second): (Quad<S>, Quad<S>),
+) -> (Quad<S>, Quad<S>) {
+    for (tile, x) in x[..x.len().min(BLOCK)].iter().enumerate() {
+        for (at, x) in x.vectors::<S>().iter().enumerate() {
+            let v = quad!(i => simd.sub_f64s(*x, simd.splat_f64s(centres[i])));
+            let gv = quad!(i => simd.mul_f64s(g[i][tile].vectors::<S>()[at], v[i]));
             first = quad!(i => simd.add_f64s(first[i], gv[i]));
             second = quad!(i => simd.mul_add_e_f64s(gv[i], v[i], second[i]));
         }
     }
-    (total(simd, first), total(simd, second))
+    (first, second)
 }
 
-/// One column of moments per unit. Those of several blocks of rows add up.
+/// One column per unit: `Σ g v`, the diagonal of `Σ g v vᵀ`, and all of it if any norm is full. Those of several
+/// blocks of rows add up.
 ///
 /// The outputs are `activations · weights`, and `slopes` is the error's derivative for each of them.
 /// `direct` is any further derivative by the activations themselves.
@@ -110,8 +114,8 @@ pub fn unit_moments(
     slopes: &Matrix,
     direct: Option<&Matrix>,
 ) -> Matrix {
-    let seconds = units.iter().map(|unit| unit.norm.entries().len()).fold(x.columns(), usize::max);
-    let mut moments = Matrix::zeros(x.columns() + seconds, units.len());
+    let (inputs, is_full) = (x.columns(), units.iter().any(|unit| matches!(unit.norm, Norm::Full(_))));
+    let mut moments = Matrix::zeros(inputs * if is_full { 2 + inputs } else { 2 }, units.len());
     Arch::new().dispatch(Accumulate { units, x, activations, weights, slopes, direct, moments: &mut moments });
     moments
 }
@@ -122,17 +126,15 @@ pub fn unit_gradients(units: &[Gaussian], moments: &Matrix) -> Vec<Gaussian> {
 }
 
 fn derivatives(unit: &Gaussian, moments: &[f64]) -> Gaussian {
-    let (first, second) = moments.split_at(unit.centre.len());
+    let size = unit.centre.len();
+    let (first, second, full) = (&moments[..size], &moments[size..2 * size], &moments[2 * size..]);
     let variance = unit.width * unit.width;
     let mut norm = match &unit.norm {
         Norm::Spherical => Norm::Spherical,
         Norm::Diagonal(factors) => {
             Norm::Diagonal(factors.iter().zip(second).map(|(factor, moment)| factor * moment).collect())
         }
-        Norm::Full(matrix) => {
-            let size = first.len();
-            Norm::Full(matrix.times(&Matrix::from_fn(size, size, |k, l| second[k * size + l])))
-        }
+        Norm::Full(matrix) => Norm::Full(matrix.times(&Matrix::from_fn(size, size, |k, l| full[k * size + l]))),
     };
     let weighted_squares = match norm {
         Norm::Spherical => second.iter().sum(),

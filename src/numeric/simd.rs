@@ -24,14 +24,14 @@ impl Tile {
     /// The first values of `source`, padded with zeros.
     #[inline(always)]
     pub fn load(source: &[f64]) -> Self {
-        source.first_chunk().map_or_else(
-            || {
+        match source.first_chunk() {
+            Some(&values) => Self(values),
+            None => {
                 let mut tile = Self::ZERO;
-                tile.0[..source.len()].copy_from_slice(source);
+                copy_part(&mut tile.0[..source.len()], source);
                 tile
-            },
-            |&values| Self(values),
-        )
+            }
+        }
     }
 
     /// Fills as much of `target` as a tile covers.
@@ -39,7 +39,7 @@ impl Tile {
     pub fn store(&self, target: &mut [f64]) {
         match target.first_chunk_mut() {
             Some(whole) => *whole = self.0,
-            None => target.copy_from_slice(&self.0[..target.len()]),
+            None => copy_part(target, &{ self.0 }),
         }
     }
 
@@ -59,20 +59,20 @@ impl Tile {
     /// `self += factor · other`.
     #[inline(always)]
     pub fn add<S: Simd>(&mut self, simd: S, factor: f64, other: &Self) {
-        for (sum, term) in self.vectors_mut::<S>().iter_mut().zip(cast_slice(&other.0)) {
+        for (sum, term) in self.vectors_mut::<S>().iter_mut().zip(other.vectors::<S>()) {
             *sum = simd.mul_add_e_f64s(*term, simd.splat_f64s(factor), *sum);
         }
     }
 
     #[inline(always)]
-    pub fn quads<S: Simd>(&self) -> &[Quad<S>] {
+    pub fn vectors<S: Simd>(&self) -> &[S::f64s] {
         cast_slice(&self.0)
     }
 
     /// `self += (factor · (other − centre))²`.
     #[inline(always)]
     pub fn add_squares<S: Simd>(&mut self, simd: S, other: &Self, centre: f64, factor: f64) {
-        for (sum, term) in self.vectors_mut::<S>().iter_mut().zip(cast_slice(&other.0)) {
+        for (sum, term) in self.vectors_mut::<S>().iter_mut().zip(other.vectors::<S>()) {
             let step = simd.mul_f64s(simd.sub_f64s(*term, simd.splat_f64s(centre)), simd.splat_f64s(factor));
             *sum = simd.mul_add_e_f64s(step, step, *sum);
         }
@@ -93,6 +93,21 @@ impl Tile {
         }
         self
     }
+
+    #[inline(always)]
+    pub fn times_each<S: Simd>(mut self, simd: S, factors: &Self) -> Self {
+        for (values, factors) in self.vectors_mut::<S>().iter_mut().zip(factors.vectors::<S>()) {
+            *values = simd.mul_f64s(*values, *factors);
+        }
+        self
+    }
+}
+
+/// Kept apart, or the compiler would copy whole tiles too by a call to `memcpy`.
+#[cold]
+#[inline(never)]
+fn copy_part(target: &mut [f64], source: &[f64]) {
+    target.copy_from_slice(&source[..target.len()]);
 }
 
 /// Builds a [`Quad`] from an expression of the index. A closure here might not be inlined, and
@@ -120,11 +135,6 @@ macro_rules! quad {
     };
 }
 pub(super) use quad;
-
-#[inline(always)]
-pub fn total<S: Simd>(simd: S, [a, b, c, d]: Quad<S>) -> S::f64s {
-    simd.add_f64s(simd.add_f64s(a, b), simd.add_f64s(c, d))
-}
 
 /// The series of `exp r` on `|r| ≤ ln 2 / 2`, highest power first: `1 + r + r² q(r)`, with `q` a
 /// Chebyshev fit. Its own error is under 0.1 ulp.

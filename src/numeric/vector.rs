@@ -2,7 +2,7 @@
 
 use pulp::{Arch, Simd, WithSimd};
 
-use super::simd::{quad, total};
+use super::simd::quad;
 
 /// On fewer values, choosing the instruction set costs more than it gains.
 const SHORT: usize = 16;
@@ -50,7 +50,8 @@ impl WithSimd for Dot<'_> {
         for (a, b) in a_rest.iter().zip(b_rest) {
             sums[0] = simd.mul_add_e_f64s(*a, *b, sums[0]);
         }
-        simd.reduce_sum_f64s(total(simd, sums)) + plain_dot(a_tail, b_tail)
+        let total = simd.add_f64s(simd.add_f64s(sums[0], sums[1]), simd.add_f64s(sums[2], sums[3]));
+        simd.reduce_sum_f64s(total) + plain_dot(a_tail, b_tail)
     }
 }
 

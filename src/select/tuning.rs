@@ -4,12 +4,12 @@ use super::widths::search_widths;
 use crate::data::Examples;
 use crate::error::{Error, ErrorKind, Result, ensure, non_negative};
 use crate::network::mean_square;
-use crate::numeric::{Gaussian, Matrix, Tridiagonal, stats};
+use crate::numeric::{Banded, Gaussian, Matrix, inverse_diagonals, stats};
 use crate::train::{MAX_CONDITION, RegularizationFit, RegularizationNetwork, condition_number, kernel_matrix};
 
 /// Tunes a [`RegularizationNetwork`] by exact leave-one-out or on validation rows.
 ///
-/// One reduction to tridiagonal form per width, O(N³), serves every γ at O(N²). Pairs that are ill-conditioned are
+/// One reduction to band form per width, O(N³), serves every γ at O(N²). Pairs that are ill-conditioned are
 /// skipped, and it fails only if all are.
 #[derive(Clone, Debug, Default)]
 pub struct RegularizationSearch {
@@ -99,14 +99,15 @@ struct AtWidth {
 impl AtWidth {
     fn new(width: f64, gammas: &[f64], train: &Examples, validation: Option<&Examples>) -> Result<Self> {
         let (rows, outputs) = (train.rows(), train.y().columns());
-        crate::numeric::check_size(rows, gammas.len() * outputs)?;
-        let kernel = Tridiagonal::new(kernel_matrix(train.x(), width)?);
+        crate::numeric::check_size(rows, gammas.len() * outputs.max(Banded::WIDTH + 1))?;
+        let kernel = Banded::new(kernel_matrix(train.x(), width)?);
         let (basis, extremes) = (kernel.basis(), kernel.extremes());
         let ridges: Vec<f64> = gammas.iter().map(|gamma| rows as f64 * gamma).collect();
         // The coefficients for all γ side by side, so that one product gives them all.
         let projected = basis.transposed_times(train.y());
+        let factors: Vec<_> = ridges.iter().map(|&ridge| kernel.factor(ridge)).collect();
         let solved = (0..gammas.len() * outputs)
-            .map(|column| kernel.solve(ridges[column / outputs], projected.column(column % outputs)));
+            .map(|column| factors[column / outputs].solve(projected.column(column % outputs)));
         let coefficients = basis.times(&Matrix::from_columns(&solved.collect::<Vec<_>>())?);
         let misses = match validation {
             Some(validation) => {
@@ -117,7 +118,7 @@ impl AtWidth {
                 })
             }
             None => {
-                let diagonals = kernel.inverse_diagonals(&basis, &ridges);
+                let diagonals = inverse_diagonals(&basis, &factors);
                 Matrix::from_fn(rows, coefficients.columns(), |row, column| {
                     coefficients[(row, column)] / diagonals[(row, column / outputs)]
                 })

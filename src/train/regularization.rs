@@ -3,7 +3,7 @@
 use crate::data::Examples;
 use crate::error::{Error, ErrorKind, Result, ensure, non_negative};
 use crate::network::{Network, mean_square};
-use crate::numeric::{Cholesky, Gaussian, Matrix, Tridiagonal, dot};
+use crate::numeric::{Banded, Cholesky, Gaussian, Matrix, dot};
 
 /// Past this condition number, fewer than three digits of the coefficients are right.
 pub const MAX_CONDITION: f64 = 1e13;
@@ -53,7 +53,7 @@ impl RegularizationNetwork {
     pub fn train(&self, examples: &Examples) -> Result<RegularizationFit> {
         let _shown = crate::Progress::of_notebook("Solving the regularization network");
         non_negative("γ", self.gamma)?;
-        self.solve(examples, Tridiagonal::new(kernel_matrix(examples.x(), self.width)?).extremes())
+        self.solve(examples, Banded::new(kernel_matrix(examples.x(), self.width)?).extremes())
     }
 
     /// The same when the kernel's least and greatest eigenvalue are known, which is most of the work.
