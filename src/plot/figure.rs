@@ -235,6 +235,7 @@ impl std::fmt::Display for Figure {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let labels = self.series.iter().map(|series| &series.label).filter(|label| !label.is_empty());
         let heading = format!("Figure {}", self.title);
-        write!(f, "{}: {} against {}. {}", heading.trim(), self.y.label, self.x.label, crate::text::list(labels))
+        let axes: Vec<&str> = [&*self.y.label, &*self.x.label].into_iter().filter(|axis| !axis.is_empty()).collect();
+        write!(f, "{}: {}. {}", heading.trim(), axes.join(" against "), crate::text::list(labels))
     }
 }

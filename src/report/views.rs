@@ -100,7 +100,7 @@ views! {
         View::saying(format!("Training of {} stopped after {length}, because {}. It keeps iteration {}.", size(&run.network), run.stop, run.best_iteration)).figure(run.plot())
     };
     StopReason => |reason| View::saying(format!("It stopped because {reason}."));
-    Grown => |grown| View::saying(format!("Growth keeps {}. It stopped because {}.", size(&grown.network), grown.stop)).figure(grown.plot()).table(grown.table()?);
+    Grown => |grown| View::saying(format!("Growth keeps {}, the last size that was a clear gain. It stopped because {}.", size(&grown.network), grown.stop)).figure(grown.plot()).table(grown.table()?);
     Thinned => |thinned| View::saying(format!("A regularization network, thinned to each size up to {}.", thinned.steps().len())).figure(thinned.plot());
     SizeCurve => |curve| View::saying(format!("The training error falls with a slope of {:.2}; 1/√h has -0.50.", curve.slope)).figure(curve.plot()).table(curve.table()?);
     Claim => |claim| View { text: vec![format!("{} Verdict: {}.", claim.claim, claim.verdict), claim.evidence.clone(), format!("Rule: {}", claim.rule)], ..View::default() };

@@ -171,6 +171,8 @@ impl<'a> Library<'a> {
     /// Each crate is optimised as far as it is in our own release build.
     fn workspace_manifest(&self) -> Result<String> {
         let mut packages = parse(MANIFEST)?["profile"]["release"]["package"].as_table().cloned().unwrap_or_default();
+        // The kernel has no command line, and cargo warns of settings for crates that it does not build.
+        packages.retain(|name, _| !name.starts_with("clap"));
         packages.insert("ctx".into(), parse(CELL_PROFILE)?.into());
         let root = WORKSPACE_MANIFEST.replace("DEPENDENCY", &self.dependency());
         Ok(format!("{root}package = {}\n", Value::from(packages)))
