@@ -1,9 +1,13 @@
 //! An owned matrix that a notebook can name and keep.
 
 use faer::{MatMut, MatRef};
+use rayon::prelude::*;
 
 use super::stats::mean;
 use crate::error::{Result, ensure};
+
+/// Values that one task checks: far more work than handing it to another thread.
+const CHECKED_AT_ONCE: usize = 1 << 20;
 
 /// The most numbers in one matrix: 2 GiB.
 const MAX_CELLS: usize = 1 << 28;
@@ -182,7 +186,12 @@ impl Matrix {
     /// An error that names the first entry that is NaN or infinite.
     pub(crate) fn check_finite(&self, name: &str) -> Result<()> {
         // A finite sum has only finite terms, and is quicker to find.
-        if super::sum(&self.values).is_finite() {
+        let is_finite = |values: &[f64]| super::sum(values).is_finite();
+        let all_are = match self.values.len() / CHECKED_AT_ONCE {
+            0..4 => is_finite(&self.values),
+            _ => self.values.par_chunks(CHECKED_AT_ONCE).all(is_finite),
+        };
+        if all_are {
             return Ok(());
         }
         match self.values.iter().position(|value| !value.is_finite()) {
