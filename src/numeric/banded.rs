@@ -114,12 +114,15 @@ fn overlaps(mirrors: &Matrix) -> Matrix {
 fn reflect_corner(matrix: &mut Matrix, v: Matrix) {
     use BlockStructure::{Rectangular as Whole, StrictTriangularUpper as Upper, TriangularLower as Lower};
     let first = matrix.rows() - v.rows();
-    let (mut y, mut image) = (v.clone(), Matrix::zeros(v.rows(), v.columns()));
+    let (mut y, mut image) = (v.clone(), Matrix::zeros(v.columns(), v.rows()));
     overlaps(&v).view().solve_lower_triangular_in_place(y.view_mut().transpose_mut());
     let corner = matrix.view().get(first.., first..);
+    // As `YᵀA`, since a product copies its left factor before it starts.
+    let turned = y.transposed();
     for (half, part) in [(corner, Lower), (corner.transpose(), Upper)] {
-        matmul(image.view_mut(), Whole, Accum::Add, half, part, y.view(), Whole, 1.0, Par::Seq);
+        matmul(image.view_mut(), Whole, Accum::Add, turned.view(), Whole, half, part, 1.0, Par::Seq);
     }
+    let image = image.transposed();
     let along = v.times(&y.transposed_times(&image).scaled(0.5));
     let w = image.minus(&along);
     let (left, right) = (v.clone().beside(&w), w.beside(&v));

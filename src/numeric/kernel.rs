@@ -6,7 +6,8 @@
 use pulp::{Arch, Simd, WithSimd};
 use rayon::prelude::*;
 
-use super::simd::{TILE, Tile, exp};
+use super::exp::exp;
+use super::simd::{TILE, Tile};
 use super::{Gaussian, Matrix, Norm};
 
 /// Unit values that one task computes: far more work than handing it to another thread.

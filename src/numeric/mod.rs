@@ -6,6 +6,7 @@
 mod band_factor;
 mod banded;
 mod ellipsoid;
+mod exp;
 mod factor;
 mod gaussian;
 mod greedy;
@@ -27,6 +28,7 @@ mod vector;
 pub(crate) use band_factor::inverse_diagonals;
 pub(crate) use banded::Banded;
 pub use ellipsoid::{Ellipsoid, EllipsoidSolution};
+pub(crate) use exp::exp_in_place;
 pub(crate) use factor::Cholesky;
 pub use factor::{LeastSquares, least_squares};
 pub use gaussian::{Gaussian, Norm};
@@ -43,7 +45,6 @@ pub(crate) use moments::{unit_gradients, unit_moments};
 pub(crate) use parallel::{in_order, row_blocks, sum_in_order};
 pub(crate) use quadrature::integrate;
 pub use ridge::{RidgeScores, RidgeSweep, ridge_by_linfa};
-pub(crate) use simd::exp_in_place;
 pub use stats::Spread;
 pub(crate) use vector::{axpy, dot, l1_norm, max_abs, squared_distance, sum};
 
