@@ -10,7 +10,7 @@ use crate::numeric::{ForwardSelection, Matrix, Norm};
 const MOST_INPUTS: usize = 64;
 
 /// The most products that the search for pairs may add up. It takes as many rows as that allows.
-const PAIR_WORK: usize = 2_000_000_000;
+const PAIR_WORK: f64 = 1e10;
 
 /// An input, or the product of two.
 type Term = (usize, Option<usize>);
@@ -82,7 +82,7 @@ fn select(x: &Matrix, y: &Matrix, terms: &[Term], rivals: usize, kept: &mut BTre
 /// The pairs of inputs whose products go most with the residuals.
 fn likely_pairs(x: &Matrix, residuals: &Matrix) -> Vec<Term> {
     let (inputs, outputs) = (x.columns(), residuals.columns());
-    let rows = x.rows().min(PAIR_WORK / (inputs * inputs * outputs));
+    let rows = x.rows().min((PAIR_WORK / (inputs as f64).powi(2)) as usize / outputs);
     // On fewer rows, luck would hide any pair among so many.
     if rows < 100 {
         return Vec::new();
