@@ -153,12 +153,7 @@ impl Network {
         // A network from a very wide table ignores most of its inputs.
         let used: Vec<usize> = (0..self.inputs).filter(|&input| self.has_in_a_unit(input)).collect();
         let sums = if 2 * used.len() < self.inputs {
-            let pick = |values: &[f64]| used.iter().map(|&input| values[input]).collect();
-            let narrow = |unit: &Gaussian| Gaussian {
-                centre: pick(&unit.centre),
-                width: unit.width,
-                norm: Norm::Diagonal(pick(unit.norm.entries())),
-            };
+            let narrow = |unit: &Gaussian| unit.remapped(used.iter().copied().map(Some));
             weighted_sums(&self.units.iter().map(narrow).collect::<Vec<_>>(), &self.weights, &x.select_columns(&used))
         } else {
             weighted_sums(&self.units, &self.weights, x)

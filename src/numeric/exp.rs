@@ -156,8 +156,10 @@ mod tests {
 
     #[test]
     fn exp_keeps_nan() {
-        let mut values = [f64::NAN, 0.0];
-        exp_in_place(&mut values);
-        assert!(values[0].is_nan() && values[1] == 1.0);
+        for set in instruction_sets() {
+            let mut values = [f64::NAN, 0.0];
+            set.dispatch(Exponentials(&mut values));
+            assert!(values[0].is_nan() && values[1] == 1.0, "{set:?}");
+        }
     }
 }

@@ -89,6 +89,13 @@ impl Gaussian {
         Ok(())
     }
 
+    /// The unit whose each input is the given one of this unit, or is ignored. The norm must be diagonal.
+    pub(crate) fn remapped(&self, sources: impl Iterator<Item = Option<usize>>) -> Self {
+        let pick = |input: usize| (self.centre[input], self.norm.entries()[input]);
+        let (centre, factors) = sources.map(|source| source.map_or((0.0, 0.0), pick)).unzip();
+        Self { centre, width: self.width, norm: Norm::Diagonal(factors) }
+    }
+
     /// `−1 / 2σ²`.
     pub(crate) fn rate(&self) -> f64 {
         -0.5 / (self.width * self.width)

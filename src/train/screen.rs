@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::data::Examples;
 use crate::network::Network;
-use crate::numeric::{ForwardSelection, Matrix, Norm};
+use crate::numeric::{ForwardSelection, Matrix};
 
 /// Up to this many inputs are all kept, unless they outnumber the rows.
 const MOST_INPUTS: usize = 64;
@@ -108,16 +108,15 @@ fn likely_pairs(x: &Matrix, residuals: &Matrix) -> Vec<Term> {
 
 /// The network whose each input is the given one of `network`, or is ignored.
 fn remap(network: &Network, sources: &[Option<usize>]) -> Network {
-    let pick =
-        |values: &[f64]| sources.iter().map(|source| source.map_or(0.0, |input| values[input])).collect::<Vec<_>>();
-    let mut remapped = Network { inputs: sources.len(), ..network.clone() };
-    for unit in &mut remapped.units {
-        (unit.centre, unit.norm) = (pick(&unit.centre), Norm::Diagonal(pick(unit.norm.entries())));
-    }
     let linear = |linear: &Matrix| {
         Matrix::from_fn(sources.len(), linear.columns(), |input, output| {
             sources[input].map_or(0.0, |source| linear[(source, output)])
         })
     };
-    Network { linear: network.linear.as_ref().map(linear), ..remapped }
+    Network {
+        inputs: sources.len(),
+        units: network.units.iter().map(|unit| unit.remapped(sources.iter().copied())).collect(),
+        linear: network.linear.as_ref().map(linear),
+        ..network.clone()
+    }
 }
