@@ -25,10 +25,14 @@ const SERIES: [f64; 12] = [
 const LN_2_HIGH: f64 = 0.6931471803691238;
 const LN_2_LOW: f64 = 1.9082149292705877e-10;
 
-/// Replaces each `x` by `exp x`, for `x ≤ 0`, within 2 ulp down through the subnormal numbers. NaN stays NaN.
+/// From here down, `exp x` rounds to zero.
+pub const UNDERFLOW: f64 = -746.0;
+
+/// Replaces each `x ≤ 0` by `exp max(x, floor)`, within 2 ulp down through the subnormal numbers. NaN stays NaN.
+/// The floor must be at least [`UNDERFLOW`].
 #[inline(always)]
-pub fn exp<S: Simd>(simd: S, tile: &mut Tile) {
-    let floor = simd.splat_f64s(-746.0);
+pub fn exp<S: Simd>(simd: S, tile: &mut Tile, floor: f64) {
+    let floor = simd.splat_f64s(floor);
     for x in tile.vectors_mut::<S>() {
         *x = simd.select_f64s(simd.less_than_f64s(*x, floor), floor, *x);
     }
@@ -123,7 +127,7 @@ impl WithSimd for Exponentials<'_> {
     fn with_simd<S: Simd>(self, simd: S) {
         for chunk in self.0.chunks_mut(TILE) {
             let mut tile = Tile::load(chunk);
-            exp(simd, &mut tile);
+            exp(simd, &mut tile, UNDERFLOW);
             tile.store(chunk);
         }
     }

@@ -6,12 +6,15 @@
 use pulp::{Arch, Simd, WithSimd};
 use rayon::prelude::*;
 
-use super::exp::exp;
+use super::exp::{UNDERFLOW, exp};
 use super::simd::{TILE, Tile};
 use super::{Gaussian, Matrix, Norm};
 
 /// Unit values that one task computes: far more work than handing it to another thread.
 const TASK_VALUES: usize = 1 << 18;
+
+/// `exp` of this is 1e-100: nothing beside any ridge, and products of two such values are still normal numbers.
+const NEGLIGIBLE: f64 = -230.0;
 
 /// The most tiles in a block of rows.
 pub(super) const BLOCK: usize = 16;
@@ -21,9 +24,9 @@ pub(super) fn block_tiles(inputs: usize) -> usize {
     (64 / inputs.max(1)).clamp(2, BLOCK)
 }
 
-/// One unit at the rows in `inputs`. `rate` is its [`Gaussian::rate`].
+/// One unit at the rows in `inputs`. `rate` is its [`Gaussian::rate`], and `floor` the least exponent.
 #[inline(always)]
-fn unit_values<S: Simd>(simd: S, unit: &Gaussian, rate: f64, inputs: &[Tile]) -> Tile {
+fn unit_values<S: Simd>(simd: S, unit: &Gaussian, rate: f64, floor: f64, inputs: &[Tile]) -> Tile {
     let mut squares = Tile::ZERO;
     match &unit.norm {
         Norm::Spherical => {
@@ -47,13 +50,14 @@ fn unit_values<S: Simd>(simd: S, unit: &Gaussian, rate: f64, inputs: &[Tile]) ->
         }
     }
     let mut values = squares.times(simd, rate);
-    exp(simd, &mut values);
+    exp(simd, &mut values, floor);
     values
 }
 
 struct Activations<'a> {
     units: &'a [Gaussian],
     x: &'a Matrix,
+    floor: f64,
     /// One column per unit.
     values: &'a mut [f64],
 }
@@ -72,7 +76,7 @@ impl WithSimd for Activations<'_> {
             for (unit, column) in self.units.iter().zip(self.values.chunks_mut(rows)) {
                 let rate = unit.rate();
                 for (inputs, values) in block.iter().zip(column[first..].chunks_mut(TILE)) {
-                    unit_values(simd, unit, rate, inputs).store(values);
+                    unit_values(simd, unit, rate, self.floor, inputs).store(values);
                 }
             }
         }
@@ -82,14 +86,18 @@ impl WithSimd for Activations<'_> {
 /// The value of each unit (columns) at each row of `x`.
 pub fn activations(units: &[Gaussian], x: &Matrix) -> Matrix {
     let mut values = Matrix::zeros(x.rows(), units.len());
-    fill_activations(units, x, &mut values);
+    fill_activations(units, x, UNDERFLOW, &mut values);
     values
 }
 
-/// The same, into the first columns of `values`.
-pub fn fill_activations(units: &[Gaussian], x: &Matrix, values: &mut Matrix) {
+/// The same into the first columns of `values`, but with none below 1e-100, since subnormal numbers are slow.
+pub fn fill_floored_activations(units: &[Gaussian], x: &Matrix, values: &mut Matrix) {
+    fill_activations(units, x, NEGLIGIBLE, values);
+}
+
+fn fill_activations(units: &[Gaussian], x: &Matrix, floor: f64, values: &mut Matrix) {
     let units_per_task = (TASK_VALUES / x.rows().max(1)).max(16);
-    let fill = |(values, units)| Arch::new().dispatch(Activations { units, x, values });
+    let fill = |(values, units)| Arch::new().dispatch(Activations { units, x, floor, values });
     if units.len() <= units_per_task || x.rows() == 0 {
         fill((values.values_mut(), units));
     } else {
@@ -120,7 +128,7 @@ impl WithSimd for WeightedSums<'_> {
             Tile::load_rows(&mut inputs, self.x, self.first + done);
             sums.fill(Tile::ZERO);
             for (index, (unit, &rate)) in self.units.iter().zip(&rates).enumerate() {
-                let values = unit_values(simd, unit, rate, &inputs);
+                let values = unit_values(simd, unit, rate, UNDERFLOW, &inputs);
                 for (output, sum) in sums.iter_mut().enumerate() {
                     sum.add(simd, self.weights[(index, output)], &values);
                 }
@@ -160,6 +168,16 @@ mod tests {
     use super::*;
 
     #[test]
+    fn only_floored_activations_stop_short_of_the_subnormal_numbers() {
+        let (units, x) = ([Gaussian::spherical(vec![0.0], 1.0)], Matrix::from_column(&[2.0, 21.0, 38.0, 1e3]));
+        let (plain, mut floored) = (activations(&units, &x), Matrix::zeros(4, 1));
+        fill_floored_activations(&units, &x, &mut floored);
+        assert!(plain[(2, 0)].is_subnormal() && plain[(3, 0)] == 0.0);
+        assert_eq!(floored.values()[..2], plain.values()[..2]);
+        assert!(floored.values()[2..].iter().all(|value| (1e-100..2e-100).contains(value)));
+    }
+
+    #[test]
     fn every_instruction_set_matches_the_scalar_formula() {
         let mut random = crate::numeric::generator(1, 0);
         let mut matrix = |rows, columns| Matrix::from_fn(rows, columns, |_, _| random.gen_range(-1.0..1.0));
@@ -179,7 +197,7 @@ mod tests {
             });
             for set in instruction_sets() {
                 let (mut values, mut sums) = (Matrix::zeros(rows, 3), Matrix::zeros(rows, 2));
-                set.dispatch(Activations { units: &units, x: &x, values: values.values_mut() });
+                set.dispatch(Activations { units: &units, x: &x, floor: UNDERFLOW, values: values.values_mut() });
                 let outputs = sums.values_mut().chunks_mut(rows).collect();
                 set.dispatch(WeightedSums { units: &units, weights: &weights, x: &x, first: 0, outputs });
                 assert!(values.minus(&expected).sum_of_squares() < 1e-28);

@@ -33,7 +33,7 @@ pub(crate) use factor::Cholesky;
 pub use factor::{LeastSquares, least_squares};
 pub use gaussian::{Gaussian, Norm};
 pub(crate) use greedy::ForwardSelection;
-pub(crate) use kernel::{activations, fill_activations, weighted_sums};
+pub(crate) use kernel::{activations, fill_floored_activations, weighted_sums};
 pub use l1::{L1Knot, L1Path, L1Solution, L1Solver};
 pub(crate) use lbfgs::Lbfgs;
 #[cfg(test)]

@@ -4,7 +4,8 @@ use rayon::prelude::*;
 
 use crate::data::Examples;
 use crate::numeric::{
-    Cholesky, Gaussian, Matrix, activations, fill_activations, row_blocks, sum_in_order, unit_gradients, unit_moments,
+    Cholesky, Gaussian, Matrix, activations, fill_floored_activations, row_blocks, sum_in_order, unit_gradients,
+    unit_moments,
 };
 
 /// `H = [units, x, 1]` and the misses of its best weights, as the last [`project`](Self::project) left them.
@@ -46,7 +47,7 @@ impl Design {
                 *values =
                     Matrix::zeros(x.rows(), units.len()).beside(x).beside(&Matrix::from_column(&vec![1.0; x.rows()]));
             }
-            fill_activations(&units, x, values);
+            fill_floored_activations(&units, x, values);
             [values.lower_gram(), values.transposed_times(y)]
         };
         let [gram, correlations] = sum_in_order(self.0.par_iter_mut().map(normal_equations));
