@@ -38,11 +38,11 @@ fn serve<T>(folder: &Path, job: impl Fn() -> rbfront::Result<T>, answer: impl Fn
     Ok(())
 }
 
-/// The answer has one row per knot: the width's number, then the weights.
+/// The call that `ParetoSearch` makes for each width. The answer has one row per knot: the width's number, then the weights.
 fn front(folder: &Path, intercept: bool) -> Outcome<()> {
     let [x, y, centres, widths] = read_all(folder, ["x", "y", "centres", "widths"])?;
     let solver = L1Solver::new().intercept(intercept).least_multiplier(1e-4);
-    let path = |&width: &f64| solver.path(&Gaussian::design(&Gaussian::at_rows(&centres, width), &x)?, y.values());
+    let path = |&width: &f64| solver.path_of_units(&Gaussian::at_rows(&centres, width), &x, y.values());
     let knots = |paths: Vec<L1Path>| {
         let rows = paths.iter().zip(0..).flat_map(|(path, index)| path.knots().iter().map(move |knot| (index, knot)));
         rows.flat_map(|(index, knot)| [&[f64::from(index)], &knot.weights[..]].concat()).collect()

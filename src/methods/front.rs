@@ -142,11 +142,10 @@ impl ParetoSearch {
         let budgets = self.budget_grid(train)?;
         let trace = |width: f64| {
             let scale = width.powf(self.power);
-            let design = Gaussian::design(&Gaussian::at_rows(&centres, width), train.x())?;
             let path = L1Solver::new()
                 .intercept(self.intercept)
                 .max_budget(scale * stats::range(&budgets).1)
-                .path(&design, targets)?;
+                .path_of_units(&Gaussian::at_rows(&centres, width), train.x(), targets)?;
             let error =
                 |budget: &f64| path.error_at(scale * budget).ok().map(|error| 2.0 * error / targets.len() as f64);
             Ok((WidthCurve { width, errors: budgets.iter().map(error).collect() }, path))

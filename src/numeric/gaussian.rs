@@ -59,10 +59,14 @@ impl Gaussian {
 
     /// The value of each unit at each row of `x`: the design matrix H.
     pub fn design(units: &[Self], x: &Matrix) -> Result<Matrix> {
+        Self::check_design(units, x)?;
+        Ok(super::activations(units, x))
+    }
+
+    pub(super) fn check_design(units: &[Self], x: &Matrix) -> Result<()> {
         units.iter().try_for_each(|unit| unit.check(x.columns()))?;
         x.check_finite("the inputs")?;
-        super::check_size(x.rows(), units.len())?;
-        Ok(super::activations(units, x))
+        super::check_size(x.rows(), units.len())
     }
 
     pub(crate) fn check(&self, inputs: usize) -> Result<()> {

@@ -86,16 +86,21 @@ impl WithSimd for Activations<'_> {
 /// The value of each unit (columns) at each row of `x`.
 pub fn activations(units: &[Gaussian], x: &Matrix) -> Matrix {
     let mut values = Matrix::zeros(x.rows(), units.len());
-    fill_activations(units, x, UNDERFLOW, &mut values);
+    fill_activations(units, x, &mut values);
     values
 }
 
-/// The same into the first columns of `values`, but with none below 1e-100, since subnormal numbers are slow.
-pub fn fill_floored_activations(units: &[Gaussian], x: &Matrix, values: &mut Matrix) {
-    fill_activations(units, x, NEGLIGIBLE, values);
+/// The same into the first columns of `values`.
+pub fn fill_activations(units: &[Gaussian], x: &Matrix, values: &mut Matrix) {
+    fill_down_to(units, x, UNDERFLOW, values);
 }
 
-fn fill_activations(units: &[Gaussian], x: &Matrix, floor: f64, values: &mut Matrix) {
+/// The same with none below 1e-100, since subnormal numbers are slow.
+pub fn fill_floored_activations(units: &[Gaussian], x: &Matrix, values: &mut Matrix) {
+    fill_down_to(units, x, NEGLIGIBLE, values);
+}
+
+fn fill_down_to(units: &[Gaussian], x: &Matrix, floor: f64, values: &mut Matrix) {
     let units_per_task = (TASK_VALUES / x.rows().max(1)).max(16);
     let fill = |(values, units)| {
         crate::stop::check_point();

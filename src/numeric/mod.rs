@@ -41,7 +41,7 @@ pub use factor::{LeastSquares, least_squares};
 pub use gaussian::{Gaussian, Norm};
 pub(crate) use graph::{BATCH, Batch, Edge, Graph, Term};
 pub(crate) use greedy::ForwardSelection;
-pub(crate) use kernel::{activations, fill_floored_activations, weighted_sums};
+pub(crate) use kernel::{activations, fill_activations, fill_floored_activations, weighted_sums};
 pub use l1::{L1Knot, L1Path, L1Solution, L1Solver};
 pub(crate) use lbfgs::Lbfgs;
 #[cfg(test)]

@@ -125,3 +125,21 @@ fn a_short_path_on_a_tall_design_agrees_with_the_whole_one() {
         }
     }
 }
+
+#[test]
+fn a_path_made_by_blocks_meets_the_conditions_of_the_optimum_on_sorted_rows() {
+    // Sorted rows give each block other means.
+    let x = Matrix::from_column(&(0..1000).map(|row| f64::from(row) / 1000.0).collect::<Vec<_>>());
+    let y: Vec<f64> = x.values().iter().map(|x| 5.0 + (7.0 * x).sin() + x).collect();
+    let units = Gaussian::at_rows(&Matrix::from_column(&[0.0, 0.2, 0.4, 0.6, 0.8, 1.0]), 0.1);
+    let design = Gaussian::design(&units, &x).unwrap();
+    let answer = L1Solver::new().intercept(true).path_of_units(&units, &x, &y).unwrap().at(1.0).unwrap();
+    let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
+    let residual: Vec<f64> =
+        (0..1000).map(|row| y[row] - answer.intercept - dot(&design.row(row), &answer.weights)).collect();
+    assert_close(&[residual.iter().sum(), 0.5 * dot(&residual, &residual)], &[0.0, answer.error], 1e-8);
+    for (unit, weight) in answer.weights.iter().enumerate() {
+        let share = dot(design.column(unit), &residual) / answer.multiplier;
+        assert!(if *weight == 0.0 { share.abs() < 1.0 } else { (share - weight.signum()).abs() < 1e-9 }, "{share}");
+    }
+}

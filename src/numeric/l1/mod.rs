@@ -3,10 +3,12 @@
 mod certificate;
 mod homotopy;
 
-use self::certificate::System;
+use std::ops::Range;
+
+use self::certificate::{Regression, System};
 use self::homotopy::Homotopy;
 use super::matrix::check_system;
-use super::{Matrix, axpy, check_size, dot, l1_norm, max_abs, stats};
+use super::{Gaussian, Matrix, axpy, check_size, dot, fill_activations, l1_norm, max_abs};
 use crate::error::{Result, ensure, non_negative};
 
 /// An answer is certified when its excess error is provably under this share of the error at `w = 0`.
@@ -59,31 +61,54 @@ impl L1Solver {
 
     /// The path for the design matrix H and one target per row.
     pub fn path(&self, design: &Matrix, targets: &[f64]) -> Result<L1Path> {
+        check_system(design, &Matrix::from_column(targets))?;
+        ensure!(max_abs(design.values()) < 1e100, "the design matrix must stay below 1e100; rescale it");
+        self.path_by_blocks(design.columns(), targets, |rows, block| {
+            (0..design.columns())
+                .for_each(|unit| block.column_mut(unit).copy_from_slice(&design.column(unit)[rows.clone()]));
+        })
+    }
+
+    /// The same for the [`design`](Gaussian::design) of these units at the rows of `x`. It is quicker, since H is made a block at a time.
+    pub fn path_of_units(&self, units: &[Gaussian], x: &Matrix, targets: &[f64]) -> Result<L1Path> {
+        Gaussian::check_design(units, x)?;
+        ensure!(!units.is_empty(), "the design matrix is empty");
+        check_system(x, &Matrix::from_column(targets))?;
+        self.path_by_blocks(units.len(), targets, |rows, block| fill_activations(units, &x.row_range(rows), block))
+    }
+
+    /// `fill` writes a stretch of the rows of H into the first columns of a matrix.
+    fn path_by_blocks(
+        &self,
+        units: usize,
+        targets: &[f64],
+        fill: impl Fn(Range<usize>, &mut Matrix),
+    ) -> Result<L1Path> {
         let _shown = crate::Progress::of_notebook("Tracing the L1 path");
-        let mut targets = Matrix::from_column(targets);
-        check_system(design, &targets)?;
         non_negative("the largest budget", self.max_budget.unwrap_or(0.0))?;
         ensure!((0.0..=1.0).contains(&self.least_multiplier), "the least multiplier is a share, from 0 to 1");
-        check_size(design.columns(), 8 * design.rows().min(design.columns()))?;
-        let means = (0..design.columns()).filter(|_| self.intercept).map(|column| stats::mean(design.column(column)));
-        let column_means: Vec<f64> = means.collect();
+        check_size(units, 8 * targets.len().min(units))?;
+        let mut targets = Matrix::from_column(targets);
         let target_mean = if self.intercept { targets.centre_columns()[0] } else { 0.0 };
-        for (name, matrix) in [("design matrix", design), ("targets", &targets)] {
-            ensure!(max_abs(matrix.values()) < 1e100, "the {name} must stay below 1e100; rescale them");
-        }
         let size = max_abs(targets.values());
+        ensure!(size < 1e100, "the targets must stay below 1e100; rescale them");
         ensure!(size == 0.0 || size > 1e-100, "the targets all lie below 1e-100; rescale them");
+        let block = |rows: Range<usize>| {
+            let mut block = Matrix::zeros(rows.len(), units + 1);
+            block.column_mut(units).copy_from_slice(&targets.values()[rows.clone()]);
+            fill(rows, &mut block);
+            block
+        };
+        let regression = Regression { block: &block, rows: targets.rows(), units, intercept: self.intercept };
         let tolerance = TOLERANCE * 0.5 * targets.sum_of_squares();
         let traced = |system| {
-            let mut path =
-                L1Path { knots: Vec::new(), system, column_means: column_means.clone(), target_mean, tolerance };
+            let mut path = L1Path { knots: Vec::new(), system, target_mean, tolerance };
             (self.trace(&mut path), path)
         };
         // On so many rows a try costs little beside the reflections, and the gaps tell whether it was enough.
-        let is_tall = design.rows() >= 16 * design.columns();
-        let quick = is_tall.then(|| System::squared(design, &column_means, &targets)).flatten();
+        let quick = (regression.rows >= 16 * units).then(|| System::squared(&regression)).flatten();
         let whole = quick.map(traced).filter(|(is_whole, _)| *is_whole);
-        Ok(whole.unwrap_or_else(|| traced(System::reflected(design, &column_means, &targets))).1)
+        Ok(whole.unwrap_or_else(|| traced(System::reflected(&regression))).1)
     }
 
     /// Returns whether the path was certified as far as it was asked for.
@@ -151,7 +176,6 @@ pub struct L1Solution {
 pub struct L1Path {
     knots: Vec<L1Knot>,
     system: System,
-    column_means: Vec<f64>,
     target_mean: f64,
     tolerance: f64,
 }
@@ -175,7 +199,7 @@ impl L1Path {
              use a smaller budget or narrower units, or let the path run further",
             self.segment(f64::INFINITY).0.budget
         );
-        let intercept = self.target_mean - dot(&self.column_means, &point.weights);
+        let intercept = self.target_mean - dot(&self.system.means, &point.weights);
         Ok(L1Solution {
             weights: point.weights,
             intercept,
@@ -246,16 +270,19 @@ impl L1Path {
     fn knot_of(&self, homotopy: &Homotopy) -> L1Knot {
         let mut weights = vec![0.0; self.system.units()];
         homotopy.active.iter().zip(homotopy.weights()).for_each(|(&column, weight)| weights[column] = weight);
-        // Rounding in the residual grows with the budget, and the gap multiplies it by the budget again.
-        // So the witness is the residual, corrected until the active correlations are exactly ±λ.
         let residual = self.system.residual(&weights);
         let mut witness = residual.clone();
-        let excess =
-            |(&column, sign): (&usize, &f64)| dot(self.system.column(column), &witness) - sign * homotopy.multiplier;
-        let mut correction: Vec<f64> = homotopy.active.iter().zip(&homotopy.signs).map(excess).collect();
-        homotopy.solve_normal(&mut correction);
-        for (&column, amount) in homotopy.active.iter().zip(correction) {
-            axpy(&mut witness, -amount, self.system.column(column));
+        // Rounding in the residual grows with the budget, and the gap multiplies it by the budget again.
+        // So the witness is the residual, corrected until the active correlations are exactly ±λ.
+        if self.system.is_exact() {
+            let excess = |(&column, sign): (&usize, &f64)| {
+                dot(self.system.column(column), &witness) - sign * homotopy.multiplier
+            };
+            let mut correction: Vec<f64> = homotopy.active.iter().zip(&homotopy.signs).map(excess).collect();
+            homotopy.solve_normal(&mut correction);
+            for (&column, amount) in homotopy.active.iter().zip(correction) {
+                axpy(&mut witness, -amount, self.system.column(column));
+            }
         }
         let budget = l1_norm(&weights);
         self.certify_with(residual, weights, witness, homotopy.multiplier, budget)
