@@ -64,6 +64,18 @@ impl Folds {
         if let Some(time) = &samples.time {
             let cuts: &[f64] = if one_fold { &[0.8, 1.0] } else { &[0.6, 0.7, 0.8, 0.9, 1.0] };
             splits = cuts.windows(2).filter_map(|cuts| Split::by_time(&all, time, cuts[0], cuts[1])).collect();
+            if samples.groups.is_some() {
+                // A held-out row must be both later than the training rows and of another group.
+                let turns = if one_fold { 1 } else { count };
+                let is_out = |row: usize, turn: usize| parts[row] == turn || one_fold && parts[row] == 1;
+                let of_turn = |turn: usize| {
+                    let mut split = Split::by_time(&all, time, 0.7, 1.0)?;
+                    split.train.retain(|&row| !is_out(row, turn));
+                    split.held_out.retain(|&row| is_out(row, turn));
+                    split.usable()
+                };
+                splits = (0..turns).filter_map(of_turn).collect();
+            }
             ensure!(!splits.is_empty(), "{:?} has too few different values to hold out later rows", time.name);
         }
         let judged = splits.len();
@@ -135,7 +147,10 @@ impl Split {
         let mut sorted: Vec<f64> = times.iter().copied().filter(|time| !time.is_nan()).collect();
         sorted.sort_by(f64::total_cmp);
         let at = |share: f64| sorted.get((share * sorted.len() as f64) as usize).copied().unwrap_or(f64::INFINITY);
-        let split = Self::of(all, |row| times[row] < at(from), |row| (at(from)..at(to)).contains(&times[row]));
-        (split.train.len() > 1 && !split.held_out.is_empty()).then_some(split)
+        Self::of(all, |row| times[row] < at(from), |row| (at(from)..at(to)).contains(&times[row])).usable()
+    }
+
+    fn usable(self) -> Option<Self> {
+        (self.train.len() > 1 && !self.held_out.is_empty()).then_some(self)
     }
 }

@@ -65,7 +65,7 @@ impl AutoFit {
     }
 
     /// Makes predictions never fall as this input rises through its training range, whatever the other inputs. Of two
-    /// classes, it holds for the probability of the second in alphabetical order.
+    /// classes, it holds for the probability of the greater number, or else of the second in alphabetical order.
     pub fn increasing(mut self, input: &str) -> Self {
         self.trends.push((input.into(), 1.0));
         self
@@ -117,8 +117,11 @@ impl AutoFit {
             "an input can be increasing or decreasing for numbers or for two classes, but not for more"
         );
         let (names, mut trends) = (samples.input_names(), Vec::<Trend>::new());
-        for (name, sign) in self.trends.iter().cloned() {
-            let input = find_name(&names, &name)?
+        // The model's one output is for the second class in alphabetical order, in which 10 comes before 5.
+        let number = |class: usize| samples.classes()?.get(class)?.parse::<f64>().ok();
+        let is_reversed = number(0).zip(number(1)).is_some_and(|(first, second)| first > second);
+        for (name, sign) in self.trends.iter().map(|(name, sign)| (name, if is_reversed { -sign } else { *sign })) {
+            let input = find_name(&names, name)?
                 .ok_or_else(|| invalid!("there is no input {name:?}; the inputs are {}", list(&names)))?;
             ensure!(
                 samples.inputs[input].content.numbers().is_some(),

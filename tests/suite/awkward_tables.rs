@@ -86,6 +86,29 @@ fn heavy_tails_and_narrow_peaks_are_no_glitches() {
 }
 
 #[test]
+fn a_few_far_targets_that_an_input_explains_are_no_glitches() {
+    for (rows, rare) in [(40, 2), (100, 5), (300, 6)] {
+        let a = drawn(1, rows, 0.0, 1.0);
+        let flag: Vec<f64> = (0..rows).map(|row| f64::from(row < rare)).collect();
+        let mut y = noisy(paired(&a, &flag, |a, flag| a + 50.0 * flag), 0.05, 2);
+        let model = best(&[("a", &a), ("flag", &flag), ("y", &y)]);
+        assert_rmse_below(&predicted(&model, &[("a", &[0.5, 0.5]), ("flag", &[0.0, 1.0])]), &[0.5, 50.5], 0.2);
+        y[..rare].fill(-9999.0);
+        assert!(is_set_aside(&fit(&[("a", &a), ("flag", &flag), ("y", &y)])));
+    }
+}
+
+#[test]
+fn a_far_point_on_a_line_keeps_the_line() {
+    for (seed, far) in [(0, 30.0), (1, 30.0), (2, 100.0), (3, 100.0)] {
+        let x = [grid(10.0, 24), vec![far]].concat();
+        let fitted = fit(&[("x", &x), ("y", &noisy(mapped(&x, |x| 2.0 * x + 1.0), 0.1, seed))]);
+        assert!(!is_set_aside(&fitted));
+        assert_rmse_below(&predicted(&fitted.best().unwrap(), &[("x", &[far / 2.0])]), &[far + 1.0], 0.5);
+    }
+}
+
+#[test]
 fn a_code_in_an_input_is_named_and_does_not_steer() {
     let (mut a, b) = square(1, 200);
     let y = noisy(paired(&a, &b, wave), 0.02, 2);

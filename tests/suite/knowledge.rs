@@ -42,6 +42,30 @@ fn trends_hold_throughout_the_ranges_at_every_size() {
 }
 
 #[test]
+fn of_two_numbered_classes_a_trend_is_that_of_the_greater() {
+    let x = drawn(1, 80, 0.0, 1.0);
+    let data = read(
+        csv("x,y", 80, |row| format!("{},{}", x[row], if x[row] > 0.5 { 10 } else { 5 })),
+        &target_y().classify(true),
+    )
+    .unwrap();
+    let model = AutoFit::new().increasing("x").fit(&data).unwrap().best().unwrap();
+    let scores =
+        model.predict(&Table::of_numbers(&[("x", &[0.1, 0.9])]).unwrap()).unwrap().numbers("y_score_10").unwrap();
+    assert_close(&scores, &[0.0, 1.0], 0.1);
+}
+
+#[test]
+fn groups_stay_apart_when_later_rows_are_held_out() {
+    // Each subject keeps one input and one level, which are unrelated. No model can predict a new one.
+    let (a, level) = (drawn(1, 30, 0.0, 1.0), noisy(vec![0.0; 30], 1.0, 2));
+    let text =
+        csv("subject,day,a,y", 300, |row| format!("s{},{},{},{}", row / 10, row % 10, a[row / 10], level[row / 10]));
+    let fitted = AutoFit::new().fit(&read(text, &target_y().group("subject").time("day")).unwrap()).unwrap();
+    assert!(fitted.table().unwrap().numbers("held_out_rmse").unwrap().iter().all(|&rmse| rmse > 0.5), "{fitted}");
+}
+
+#[test]
 fn a_trend_beats_an_exact_line_that_breaks_it_and_senseless_ones_are_refused() {
     let x = grid(1.0, 30);
     let data = samples(&[("x", &x), ("y", &x)]);

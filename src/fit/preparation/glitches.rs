@@ -1,12 +1,17 @@
 //! Values that can only be slips or codes. A gap parts them from all others, and the heavier the tail that the
 //! others already have, the wider that gap must be.
 
-use super::pilot::{Pilot, scores};
+use std::collections::HashSet;
+
+use super::pilot::{Pilot, UNKNOWN, scores};
 use crate::fit::constants::preparation::JUDGED_ROWS;
 use crate::numeric::{Matrix, squared_distance, stats};
 
 /// Fewer rows than this cannot outvote one.
 const LEAST_ROWS: usize = 8;
+
+/// Suspects that stand together are real if luck would put them so less often than this.
+const LUCK: f64 = 0.02;
 
 /// The rows whose value of an input lies beyond the others by many times their own reach.
 pub fn in_input(values: &[f64]) -> Vec<usize> {
@@ -27,8 +32,9 @@ pub fn in_input(values: &[f64]) -> Vec<usize> {
     (0..values.len()).filter(|&row| values[row] < low || values[row] > high).collect()
 }
 
-/// The rows, at most a tenth, whose targets the pilot misses by far more than all others.
-pub fn in_target(pilot: &Pilot, x: &Matrix, has_gap: &dyn Fn(usize) -> bool) -> Vec<usize> {
+/// The rows, at most a tenth, whose targets the pilot misses by far more than all others. A straight `line`, which
+/// reaches further than the pilot, can vouch for one.
+pub fn in_target(pilot: &Pilot, line: &[(f64, f64)], x: &Matrix, has_gap: &dyn Fn(usize) -> bool) -> Vec<usize> {
     let (beliefs, y) = (pilot.all_beliefs(x), &pilot.y);
     if y.len() < LEAST_ROWS || stats::quantile(y, 0.1) == stats::quantile(y, 0.9) {
         return Vec::new();
@@ -56,21 +62,44 @@ pub fn in_target(pilot: &Pilot, x: &Matrix, has_gap: &dyn Fn(usize) -> bool) -> 
         let reach = if y[row] > 0.0 { high } else { low };
         scores[row] < 50.0 && reach.abs() > 2.0 * spread && y[row] / reach < reach.abs() / spread
     };
-    let is_absurd = |row: usize| (y[row] - y[row].clamp(low, high)).abs() > 30.0 * (high - low);
-    if are_neighbours(pilot, x, suspects, &residual) || are_adjacent(x, suspects, &residual) {
-        return suspects.iter().copied().filter(|&row| is_absurd(row)).collect();
+    // Far values that lead up to each other are a tail, however far it goes.
+    let (mut reach, mut absurd) = ((low, high), HashSet::new());
+    for &row in suspects.iter().rev() {
+        match (y[row] - y[row].clamp(reach.0, reach.1)).abs() > 30.0 * (reach.1 - reach.0) {
+            true => drop(absurd.insert(row)),
+            false => reach = (reach.0.min(y[row]), reach.1.max(y[row])),
+        }
     }
+    let mut values: Vec<f64> = absurd.iter().map(|&row| y[row]).collect();
+    values.sort_unstable_by(f64::total_cmp);
+    let codes: Vec<f64> = values.chunk_by(|a, b| a == b).filter(|same| same.len() > 1).map(|same| same[0]).collect();
+
+    let (in_runs, paired) = (in_runs(x, suspects, &residual), paired_share(pilot, x, suspects, &residual));
+    let is_explained = |row: usize| in_runs.contains(&row) || paired == 1.0 && suspects.len() > 3;
+    // Where most targets are equal, the usual residual says nothing of the others.
+    let are_real = paired > 1.0 / 3.0 || 3 * in_runs.len() > 2 * suspects.len() || spread == 0.0;
     // A row with an empty cell is poorly predicted anyway.
     let is_excused = |row: usize| continues_a_tail(row) || has_gap(row) && (low..=high).contains(&y[row]);
-    suspects.iter().copied().filter(|&row| !is_excused(row)).collect()
+    let noise = pilot.error();
+    let is_on_the_line = |row: usize| {
+        line.get(row).is_some_and(|&(mean, variance)| {
+            variance < UNKNOWN && (y[row] - mean).abs() < 5.0 * noise * variance.sqrt()
+        })
+    };
+    let is_glitch = |&row: &usize| match () {
+        _ if is_explained(row) || is_on_the_line(row) => codes.contains(&y[row]),
+        _ if are_real => absurd.contains(&row),
+        _ => !is_excused(row),
+    };
+    suspects.iter().copied().filter(is_glitch).collect()
 }
 
-/// Whether suspects tend to lie beside others that err the same way. The inputs then explain them, as at a narrow peak.
-fn are_neighbours(pilot: &Pilot, x: &Matrix, suspects: &[usize], residual: &dyn Fn(usize) -> f64) -> bool {
+/// The share of suspects that lie beside another which errs the same way. The inputs then explain them, as at a narrow peak.
+fn paired_share(pilot: &Pilot, x: &Matrix, suspects: &[usize], residual: &dyn Fn(usize) -> f64) -> f64 {
     let asked = &suspects[..suspects.len().min(100)];
     let others: Vec<usize> = (0..x.rows().min(10 * JUDGED_ROWS)).collect();
     if asked.len() < 2 {
-        return false;
+        return 0.0;
     }
     let (own, all) = (pilot.curves(&x.select_rows(asked)).to_rows(), pilot.curves(&x.select_rows(&others)).to_rows());
     let has_like_neighbour = |(&row, point): (&usize, &Vec<f64>)| {
@@ -79,18 +108,32 @@ fn are_neighbours(pilot: &Pilot, x: &Matrix, suspects: &[usize], residual: &dyn 
         stats::least(distances)
             .is_some_and(|nearest| suspects.contains(&nearest) && residual(nearest) * residual(row) > 0.0)
     };
-    3 * asked.iter().zip(&own).filter(|&pair| has_like_neighbour(pair)).count() > asked.len()
+    asked.iter().zip(&own).filter(|&pair| has_like_neighbour(pair)).count() as f64 / asked.len() as f64
 }
 
-/// Whether most suspects stand in runs of three or more like ones in the order of some input, as in a narrow band.
-fn are_adjacent(x: &Matrix, suspects: &[usize], residual: &dyn Fn(usize) -> f64) -> bool {
-    let mut signs = vec![0.0; x.rows()];
-    suspects.iter().for_each(|&row| signs[row] = residual(row));
-    let runs_along = |input: usize| {
+/// The suspects that have a stretch of some input to themselves, and all err the same way there: a narrow band, the
+/// far side of a threshold, or a rare category.
+fn in_runs(x: &Matrix, suspects: &[usize], residual: &dyn Fn(usize) -> f64) -> HashSet<usize> {
+    let (mut signs, mut found) = (vec![0.0; x.rows()], HashSet::new());
+    suspects.iter().for_each(|&row| signs[row] = residual(row).signum());
+    for values in (0..x.columns()).filter(|_| suspects.len() > 1).map(|input| x.column(input)) {
         let mut order: Vec<usize> = (0..x.rows()).collect();
-        order.sort_by(|&a, &b| x[(a, input)].total_cmp(&x[(b, input)]));
-        let runs = order.chunk_by(|&a, &b| signs[a] * signs[b] > 0.0);
-        3 * runs.filter(|run| run.len() > 2).map(<[usize]>::len).sum::<usize>() > 2 * suspects.len()
-    };
-    suspects.len() > 2 && (0..x.columns()).any(runs_along)
+        order.sort_by(|&a, &b| values[a].total_cmp(&values[b]));
+        let sign = |level: &[usize]| {
+            if level.iter().all(|&row| signs[row] == signs[level[0]]) { signs[level[0]] } else { 0.0 }
+        };
+        let levels: Vec<(f64, &[usize])> =
+            order.chunk_by(|&a, &b| values[a] == values[b]).map(|level| (sign(level), level)).collect();
+        for run in levels.chunk_by(|a, b| a.0 == b.0).filter(|run| run[0].0 != 0.0) {
+            let rows: Vec<usize> = run.iter().flat_map(|(_, level)| *level).copied().collect();
+            let is_at_an_end = rows[0] == order[0] || rows.last() == order.last();
+            let places = x.columns() * if is_at_an_end { 2 } else { levels.len() };
+            let chance: f64 =
+                (0..rows.len()).map(|drawn| (suspects.len() - drawn) as f64 / (x.rows() - drawn) as f64).product();
+            if rows.len() > 1 && places as f64 * chance < LUCK {
+                found.extend(rows);
+            }
+        }
+    }
+    found
 }

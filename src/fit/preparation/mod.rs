@@ -105,25 +105,27 @@ impl Prepared {
         let pilot = |values: &[f64]| Pilot::of(&x, values, deadline);
         let (plain, of_logs) = rayon::join(|| pilot(&values), || logs.as_deref().map(pilot));
         let plain = plain?;
-        let mut finding =
-            Finding { link: Link::Identity, glitches: glitches::in_target(&plain, &x, &has_gap), error: plain.error() };
+        let plain_x =
+            self.features.x.select(&rows[..plain.beliefs.len()], &self.features.columns(&variables, Logarithms::None));
+        let line = plain.straight_beliefs(&plain_x)?;
+        let mut finding = Finding {
+            link: Link::Identity,
+            glitches: glitches::in_target(&plain, &line, &x, &has_gap),
+            error: plain.error(),
+        };
         let mut is_sound = vec![true; rows.len()];
         finding.glitches.iter().for_each(|&place| is_sound[place] = false);
         let sound: Vec<usize> = (0..rows.len()).filter(|&place| is_sound[place]).collect();
         let kept: Vec<f64> = sound.iter().map(|&place| values[place]).collect();
         let (low, high) = stats::range(&kept);
         if is_default {
-            let plain_x = self
-                .features
-                .x
-                .select(&rows[..rows.len().min(1000)], &self.features.columns(&variables, Logarithms::None));
             finding.link = scale::bounds(&plain_x.select_rows(&sound[..sound.len().min(500)]), &kept);
         }
         if let Some(of_logs) = of_logs.filter(|_| low > 0.0 && high > 2.0 * low).transpose()? {
-            let mut glitches = glitches::in_target(&of_logs, &x, &has_gap);
+            let mut glitches = glitches::in_target(&of_logs, &[], &x, &has_gap);
             glitches.extend((0..rows.len()).filter(|&place| values[place] <= 0.0));
             let judged: Vec<usize> = (0..plain.beliefs.len()).filter(|place| !glitches.contains(place)).collect();
-            if scale::prefers_logarithm(&plain, &of_logs, &judged) {
+            if scale::prefers_logarithm(&plain, &line, &of_logs, &judged) {
                 finding = Finding { link: Link::Logarithm, glitches, error: of_logs.error() };
             }
         }

@@ -4,11 +4,14 @@ use crate::error::Result;
 use crate::fit::constants::matern::TUNING;
 use crate::fit::constants::preparation::{JUDGED_ROWS, PILOT_ROWS};
 use crate::fit::teachers::{Kernel, Observations, Posterior};
-use crate::numeric::{Matrix, stats};
+use crate::numeric::{Matrix, Svd, stats};
 use crate::progress::Deadline;
 
 /// A row that it misses by this many of its own standard deviations is left out of the next pass.
 const SUSPECT: f64 = 5.0;
+
+/// The variance, in that of the noise, of a row that alone sets some slope of a line.
+pub const UNKNOWN: f64 = 1e6;
 
 pub struct Pilot {
     posterior: Posterior,
@@ -63,6 +66,22 @@ impl Pilot {
             (posterior, beliefs) = pass(&trusted, f64::INFINITY)?;
         }
         Ok(Self { posterior, y, centre, scale, beliefs })
+    }
+
+    /// The same as its `beliefs`, from least squares on `x`. There are none unless the rows are twice the inputs.
+    pub fn straight_beliefs(&self, x: &Matrix) -> Result<Vec<(f64, f64)>> {
+        if 2 * x.columns() >= x.rows() {
+            return Ok(Vec::new());
+        }
+        let svd = Svd::new(&x.clone().beside(&Matrix::from_column(&vec![1.0; x.rows()])))?;
+        let rank = svd.values.iter().filter(|&&value| value > 1e-9 * svd.values[0]).count();
+        let basis = svd.left.select_columns(&(0..rank).collect::<Vec<_>>());
+        let fitted = basis.times(&basis.transposed_times(&Matrix::from_column(&self.y[..x.rows()])));
+        let belief = |row: usize| match 1.0 - basis.row(row).iter().map(|entry| entry * entry).sum::<f64>() {
+            free if free * UNKNOWN < 1.0 => (0.0, UNKNOWN),
+            free => (self.y[row] - (self.y[row] - fitted[(row, 0)]) / free, free.recip()),
+        };
+        Ok((0..x.rows()).map(belief).collect())
     }
 
     /// The beliefs on all rows.

@@ -7,24 +7,31 @@ use crate::numeric::{Matrix, least_squares, stats};
 
 /// Minus the held-out log likelihood of a row, up to a constant, if residuals follow Laplace's law with scales in
 /// proportion to `spreads`.
-fn negative_log_likelihood(pilot: &Pilot, rows: &[usize], spread: impl Fn(usize) -> f64) -> f64 {
-    let spreads: Vec<f64> = rows.iter().map(|&row| spread(row) * pilot.beliefs[row].1.sqrt()).collect();
+fn negative_log_likelihood(
+    pilot: &Pilot,
+    beliefs: &[(f64, f64)],
+    rows: &[usize],
+    spread: impl Fn(usize) -> f64,
+) -> f64 {
+    let spreads: Vec<f64> = rows.iter().map(|&row| spread(row) * beliefs[row].1.sqrt()).collect();
     let sizes: Vec<f64> =
-        rows.iter().zip(&spreads).map(|(&row, spread)| (pilot.y[row] - pilot.beliefs[row].0).abs() / spread).collect();
+        rows.iter().zip(&spreads).map(|(&row, spread)| (pilot.y[row] - beliefs[row].0).abs() / spread).collect();
     (pilot.scale * stats::mean(&sizes)).ln()
         + stats::mean(&spreads.iter().map(|spread| spread.ln()).collect::<Vec<_>>())
 }
 
-/// Whether the logarithm is clearly likelier on some rows. The plain scale may let its noise grow with the prediction,
-/// as intervals do anyway, so the logarithm must also make the function or the residuals simpler.
-pub fn prefers_logarithm(plain: &Pilot, of_logs: &Pilot, rows: &[usize]) -> bool {
+/// Whether the logarithm is clearly likelier on some rows than both the plain pilot and a straight `line`. Those may let
+/// their noise grow with the prediction, as intervals do anyway, so it must also make the function or the residuals simpler.
+pub fn prefers_logarithm(plain: &Pilot, line: &[(f64, f64)], of_logs: &Pilot, rows: &[usize]) -> bool {
     let log = |standardised: f64| of_logs.centre + of_logs.scale * standardised;
     let jacobian = stats::mean(&rows.iter().map(|&row| log(of_logs.y[row])).collect::<Vec<_>>());
-    let by_power = |power: f64| {
-        negative_log_likelihood(plain, rows, |row| (power * (log(of_logs.beliefs[row].0) - jacobian)).exp())
+    let by_power = |beliefs: &[(f64, f64)], power: f64| {
+        negative_log_likelihood(plain, beliefs, rows, |row| (power * (log(of_logs.beliefs[row].0) - jacobian)).exp())
     };
-    let gain =
-        stats::range(&[0.0, 0.5, 1.0].map(by_power)).0 - negative_log_likelihood(of_logs, rows, |_| 1.0) - jacobian;
+    let rivals = [&plain.beliefs[..], line].into_iter().filter(|beliefs| !beliefs.is_empty());
+    let least =
+        rivals.flat_map(|beliefs| [0.0, 0.5, 1.0].map(|power| by_power(beliefs, power))).fold(f64::INFINITY, f64::min);
+    let gain = least - negative_log_likelihood(of_logs, &of_logs.beliefs, rows, |_| 1.0) - jacobian;
     gain > preparation::LOGARITHM_GAIN + 3.0 / rows.len() as f64
 }
 
