@@ -269,6 +269,21 @@ def check_c_in_company() -> None:
         assert b"loses NaN" in subprocess.run(["gcc", flag, "-c", "one.c"], capture_output=True).stderr
 
 
+def check_python_reads_like_predict() -> None:
+    """Codes for missing values, times, and categories that differ only in case."""
+    lines = [f"{[row, -999][row % 7 == 3]},{row % 24}:30,{['AA', 'Aa', 'aa'][row % 3]}" for row in range(60)]
+    targets = [row + row % 24 + 20 * (row % 3) for row in range(60)]
+    Path("coded.csv").write_text(
+        "x,time,genes,y\n" + "".join(f"{a},{b}\n" for a, b in zip(lines, targets, strict=True))
+    )
+    run(RBFRONT, "fit", "coded.csv", "--target=y", "--missing=-999", "--out=coded.json")
+    run(RBFRONT, "predict", "coded.json", "coded.csv", "--out=answers.csv")
+    run(RBFRONT, "export", "coded.json", "--to=python", "--out=coded.py")
+    got = runpy.run_path("coded.py")["predict"](pandas.read_csv("coded.csv"))
+    assert np.allclose(got[:, 0], pandas.read_csv("answers.csv")["y_predicted"], rtol=0, atol=1e-8)
+    assert '"-999" for a missing value' in run(RBFRONT, "export", "coded.json", "--to=c", "--out=coded.c")
+
+
 def main() -> None:
     write_table(Path("train.csv"), 400, 1)
     write_table(Path("test.csv"), 300, 1.5)
@@ -278,6 +293,7 @@ def main() -> None:
         if name != "large weights":
             compare(name, model, single=True)
     check_c_in_company()
+    check_python_reads_like_predict()
 
 
 if __name__ == "__main__":

@@ -169,6 +169,27 @@ pub fn beside(path: &Path, extension: &str) -> Option<PathBuf> {
     (!is_stream).then(|| path.with_extension(extension))
 }
 
+/// Whether a file that nobody named may be written: the place is free, or what is there starts as ours do.
+pub(crate) fn is_free_or_starts(path: &Path, opening: &str) -> bool {
+    let mut start = vec![0; opening.len()];
+    !path.is_file()
+        || File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == opening.as_bytes()
+}
+
+/// The page that goes beside a model, if it can have one. It is an error if another program's page is there.
+pub fn page_beside(model: &Path) -> Result<Option<PathBuf>> {
+    let opening = include_str!("../templates/page.html").split("<title>").next().unwrap_or_default();
+    let checked = |page: PathBuf| {
+        ensure!(
+            is_free_or_starts(&page, opening),
+            "the model's page would replace {}, which is not from rbfront; name another file with --out",
+            page.display()
+        );
+        Ok(page)
+    };
+    beside(model, "html").map(checked).transpose()
+}
+
 /// Refuses, before any work, an output that cannot be written or that is one of the inputs under any name.
 pub fn keep_apart(output: &Path, inputs: &[&Path]) -> Result<()> {
     for input in inputs {

@@ -48,11 +48,15 @@ def _texts(cells: Iterable[Any]) -> list[str]:
     return [cell if type(cell) is str else "" if _is_missing(cell) else text(cell) for cell in cells]
 
 
+def _number(cell: Any) -> float:
+    """As in a Parquet file, a duration is in days and a period of pandas is its ordinal."""
+    return cell / timedelta(days=1) if isinstance(cell, timedelta) else float(getattr(cell, "ordinal", cell))
+
+
 def _of_objects(cells: list[Any]) -> Cells:
-    if any(isinstance(cell, str | bool | np.bool_ | date | time) for cell in cells):
+    if any(isinstance(cell, str | bool | np.bool_ | date | time) and not _is_missing(cell) for cell in cells):
         return _texts(cells)
-    seconds = (cell.total_seconds() if isinstance(cell, timedelta) else cell for cell in cells)
-    return np.array([np.nan if _is_missing(cell) else float(cell) for cell in seconds], dtype=np.float64)
+    return np.array([np.nan if _is_missing(cell) else _number(cell) for cell in cells], dtype=np.float64)
 
 
 def of_vector(values: Any) -> Cells:

@@ -92,6 +92,12 @@ def test_frames_keep_categories_dates_and_gaps():
     assert np.array_equal(estimator.predict(same[8:]), estimator.predict(frame[8:]))
 
 
+def test_a_period_is_its_ordinal():
+    months, y = pd.Series(pd.period_range("2024-01", periods=30, freq="M")), np.arange(30.0)
+    estimator = rbfront.Regressor().fit(pd.DataFrame({"month": months.mask(y == 3)}), np.where(y == 3, 15, y))
+    assert np.allclose(estimator.predict(pd.DataFrame({"month": months})), y, atol=0.01)
+
+
 def test_weights_groups_trends_and_intervals():
     random = np.random.default_rng(2)
     x, is_kept = random.uniform(size=(600, 1)), np.arange(600) % 2 == 0

@@ -8,7 +8,7 @@ use crate::data::Samples;
 use crate::error::{Result, ensure, invalid};
 use crate::model::Confusion;
 use crate::numeric::{Matrix, dot, l1_norm, stats};
-use crate::table::{Content, Table, find_name, key};
+use crate::table::{Content, Table, find_name, level_finder};
 use crate::text::list;
 
 /// A measure on held-out rows. Less is better, except of R² and AUC.
@@ -27,7 +27,7 @@ pub enum Metric {
     ErrorRate,
     /// The mean of that share over the classes in a fold.
     BalancedErrorRate,
-    /// The area under each class's ROC curve against the rest, as a mean over the classes in a fold; ½ if it has only one.
+    /// The area under each class's ROC curve against the rest, as a mean over the classes in a fold.
     Auc,
     /// The mean of minus the logarithm of the actual class's probability, which counts as at least 1e-4.
     LogLoss,
@@ -54,6 +54,11 @@ impl Metric {
     /// Whether more is better.
     pub fn is_gain(self) -> bool {
         matches!(self, Self::R2 | Self::Auc)
+    }
+
+    /// Whether it means nothing on rows of one class.
+    pub(super) fn compares_classes(self) -> bool {
+        matches!(self, Self::BalancedErrorRate | Self::Auc)
     }
 
     /// How far a score is from perfect. Differences, margins and ratios are all of this.
@@ -94,8 +99,8 @@ pub fn score(samples: &Samples, test: &[usize], predictions: &Table) -> Result<B
                 let mut scores = score_classes(levels, &truth, &predictions.reading(column).categories(levels)?)?;
                 if let Some(probabilities) = probabilities(&target.name, levels, predictions)? {
                     let all = Confusion::of(levels.clone(), &truth, &probabilities, &vec![1.0; truth.len()]);
-                    let auc = if all.auc.is_nan() { 0.5 } else { all.auc };
-                    scores.extend([(Metric::Auc, auc), (Metric::LogLoss, all.log_loss)]);
+                    scores.insert(Metric::LogLoss, all.log_loss);
+                    scores.extend((!all.auc.is_nan()).then_some((Metric::Auc, all.auc)));
                 }
                 return Ok(scores);
             }
@@ -135,16 +140,14 @@ fn probabilities(target: &str, classes: &[String], predictions: &Table) -> Resul
 }
 
 fn score_classes(classes: &[String], truth: &[usize], predicted: &Content) -> Result<BTreeMap<Metric, f64>> {
-    let places: BTreeMap<String, usize> =
-        classes.iter().enumerate().map(|(place, class)| (key(class), place)).collect();
+    let place_of = level_finder(classes);
     let (mut rows, mut wrong, predicted) = (vec![0.0; classes.len()], vec![0.0; classes.len()], predicted.to_values());
     for (row, &actual) in truth.iter().enumerate() {
         let class = predicted.text(row);
-        let place = places
-            .get(&key(&class))
+        let place = place_of(&class)
             .ok_or_else(|| invalid!("row {} predicts {class:?}, but the classes are {}", row + 1, list(classes)))?;
         rows[actual] += 1.0;
-        wrong[actual] += f64::from(*place != actual);
+        wrong[actual] += f64::from(place != actual);
     }
     let shares: Vec<f64> =
         wrong.iter().zip(rows).filter(|(_, rows)| *rows > 0.0).map(|(wrong, rows)| wrong / rows).collect();

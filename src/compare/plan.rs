@@ -8,7 +8,7 @@ use super::entrant::{Entrant, Source};
 use super::statistics::MAX_TABLES;
 use super::{Metric, Study};
 use crate::data::Samples;
-use crate::error::{Result, Within, ensure};
+use crate::error::{Result, Within, ensure, invalid};
 use crate::numeric::generator;
 use crate::table::Content;
 use crate::text::list;
@@ -127,10 +127,13 @@ impl PlannedTable {
                 target.name
             );
         }
+        let metrics = Metric::suiting(&study.metrics, &samples);
         let (cells, mut folds, mut parts) = (digest(&samples), Vec::<Fold>::new(), 0);
-        for repeat in 1..=study.repeats {
-            let mut random = generator(study.seed, 100 + repeat as u64);
-            let mut tests = samples.folds(study.folds, random.next_u64())?;
+        let mut randoms: Vec<_> =
+            (1..=study.repeats).map(|repeat| generator(study.seed, 100 + repeat as u64)).collect();
+        let seeds: Vec<u64> = randoms.iter_mut().map(RngCore::next_u64).collect();
+        let (count, repeats) = partitions(&samples, study.folds, &seeds, &metrics)?;
+        for ((mut tests, mut random), repeat) in repeats.into_iter().zip(randoms).zip(1..) {
             tests.iter_mut().for_each(|test| test.sort_unstable());
             parts = tests.len();
             // The same folds again would count twice in the tests, and add no evidence.
@@ -152,15 +155,18 @@ impl PlannedTable {
         let mut notes: Vec<String> = samples.left_out_sentence().into_iter().chain(samples.notes.clone()).collect();
         notes.extend(samples.blocks(study.seed)?.note());
         notes.extend(samples.test_rows().map(|test| format!("The file's {} test rows take no part.", test.rows())));
-        if folds.len() < study.folds * study.repeats {
+        notes.extend(
+            (count < study.folds)
+                .then(|| format!("It has {count} folds, since with more some would hold only one class.")),
+        );
+        if folds.len() < count * study.repeats {
             notes.push(format!("Its rows or groups are so few that there are only {} different folds.", folds.len()));
         }
         let objection = |entrant: &Entrant| match &entrant.source {
             Source::Learner(learner) => learner.objection(&samples),
             Source::External(_) => None,
         };
-        let (metrics, objections) =
-            (Metric::suiting(&study.metrics, &samples), entrants.iter().map(objection).collect());
+        let objections = entrants.iter().map(objection).collect();
         Ok(Self { name: name.into(), samples, metrics, parts, folds, notes, objections })
     }
 
@@ -169,6 +175,29 @@ impl PlannedTable {
         let train: Vec<usize> = (0..self.samples.rows()).filter(|row| fold.test.binary_search(row).is_err()).collect();
         (self.samples.select(&train), self.samples.select(&fold.test))
     }
+}
+
+/// The test rows of each fold of one repeat.
+type Partition = Vec<Vec<usize>>;
+
+/// The most folds, up to `most`, on each of which all metrics have a meaning; and a partition into them for each seed.
+fn partitions(samples: &Samples, most: usize, seeds: &[u64], metrics: &[Metric]) -> Result<(usize, Vec<Partition>)> {
+    let (demanding, target) = (metrics.iter().find(|metric| metric.compares_classes()), &samples.targets[0]);
+    let is_mixed = |test: &Vec<usize>| test.iter().any(|&row| target.content.rank(row) != target.content.rank(test[0]));
+    for count in (2..=most).rev() {
+        let all = seeds.iter().map(|&seed| samples.folds(count, seed));
+        let suits = |tests: &Partition| demanding.is_none() || tests.iter().all(is_mixed);
+        let fitting: Vec<Partition> =
+            all.take_while(|tests| tests.as_ref().map_or(true, suits)).collect::<Result<_>>()?;
+        if fitting.len() == seeds.len() {
+            return Ok((count, fitting));
+        }
+    }
+    Err(invalid!(
+        "even with two folds, one holds a single class of {:?}, so it has no {}; use error_rate or log_loss",
+        target.name,
+        list(demanding)
+    ))
 }
 
 /// Everything about the samples that a method can see.

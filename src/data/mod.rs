@@ -5,6 +5,7 @@ mod builtin;
 mod encoder;
 mod examples;
 mod folds;
+mod margins;
 mod proben1;
 mod roles;
 mod samples;

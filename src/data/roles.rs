@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use super::margins::{is_note, rows_before_totals};
 use super::{Samples, screen};
 use crate::error::{Result, Within, ensure, invalid};
-use crate::table::numbers::is_missing;
-use crate::table::{Content, Dialect, Field, Reader, Table, find_column, key};
+use crate::table::{Content, Dialect, Field, Reader, Table, find_column};
 use crate::text::{count, quoted};
 
 const MAX_CLASSES: usize = 200;
@@ -174,6 +174,8 @@ impl Roles {
                 left_out.push((name.clone(), "ignored".to_owned()));
             } else if name.starts_with("__index_level_") {
                 left_out.push((name.clone(), "a pandas index".to_owned()));
+            } else if is_note(&sheet, column) {
+                left_out.push((name.clone(), "a few cells with no heading, beside the table".to_owned()));
             } else {
                 let (content, remark) = sheet
                     .reading(column)
@@ -236,21 +238,6 @@ impl Roles {
 
 fn find_all(names: &[String], wanted: &[String]) -> Result<Vec<usize>> {
     wanted.iter().map(|column| find_column(names, column)).collect()
-}
-
-/// The rows above a spreadsheet's totals, which would otherwise pass for data.
-fn rows_before_totals(sheet: &Table) -> usize {
-    const LABELS: [&str; 9] = ["total", "totals", "grand total", "sum", "mean", "average", "summe", "gesamt", "somme"];
-    let is_summary = |&row: &usize| {
-        let label = (0..sheet.names().len())
-            .map(|column| (column, sheet.cell(row, column)))
-            .find(|(_, cell)| !is_missing(cell));
-        label.is_some_and(|(column, cell)| {
-            LABELS.contains(&key(&cell).trim_end_matches(':'))
-                && (0..row).all(|above| sheet.cell(above, column) != cell)
-        })
-    };
-    (sheet.rows().saturating_sub(4).max(3)..sheet.rows()).find(is_summary).unwrap_or(sheet.rows())
 }
 
 /// A column with a number or a date in every row.

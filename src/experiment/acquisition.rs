@@ -8,7 +8,10 @@ use super::runs::Runs;
 use super::search::Search;
 use super::surrogate::{Region, Surrogate};
 use crate::error::Result;
-use crate::numeric::{Generator, dot, squared_distance, stats};
+use crate::numeric::{Generator, axpy, dot, squared_distance, stats};
+
+/// A run that fails teaches nothing of the target, so no promise makes up for a chance of success under this.
+const LEAST_SUCCESS: f64 = 0.7;
 
 /// A bound on another output: `side · (value − limit)` must not be above zero.
 #[derive(Clone, Copy, Debug)]
@@ -30,6 +33,14 @@ fn log_excess(z: f64) -> f64 {
         ..-20.0 => log_density - (z * z + 3.0).ln(),
         _ => (z * log_probability(z).exp() + log_density.exp()).ln(),
     }
+}
+
+/// The logarithms of the chances that `side · (value − limit)` is not above zero.
+fn log_chances(surrogate: &Surrogate<'_>, limit: f64, side: f64, points: &[Vec<f64>]) -> Vec<f64> {
+    let limit = surrogate.warped(limit).clamp(-100.0, 100.0);
+    let log =
+        |(mean, deviation): (f64, f64)| log_probability(side * (limit - mean) / deviation.hypot(surrogate.noise()));
+    surrogate.at(points).into_iter().map(log).collect()
 }
 
 /// All that is believed of a region. The objective is always minimised.
@@ -98,12 +109,24 @@ impl<'a> Beliefs<'a> {
 
     /// The logarithm of the chance that a run succeeds and meets all bounds.
     pub fn log_feasibility(&self, points: &[Vec<f64>]) -> Vec<f64> {
-        let mut logs = vec![0.0; points.len()];
-        let bounded = self.bounded.iter().map(|(bound, surrogate)| (bound.limit, bound.side, surrogate));
-        for (limit, side, surrogate) in bounded.chain(self.success.iter().map(|success| (0.0, -1.0, success))) {
-            let limit = surrogate.warped(limit).clamp(-100.0, 100.0);
-            for (log, (mean, deviation)) in logs.iter_mut().zip(surrogate.at(points)) {
-                *log += log_probability(side * (limit - mean) / deviation.hypot(surrogate.noise()));
+        let mut logs = self.log_success(points);
+        for (bound, surrogate) in &self.bounded {
+            axpy(&mut logs, 1.0, &log_chances(surrogate, bound.limit, bound.side, points));
+        }
+        logs
+    }
+
+    /// A smooth model takes an edge between success and failure for noise, so the nearest run of each kind has a say too.
+    fn log_success(&self, points: &[Vec<f64>]) -> Vec<f64> {
+        let mut logs = self.success.as_ref().map_or(vec![0.0; points.len()], |own| log_chances(own, 0.0, -1.0, points));
+        let runs = || self.runs.points.iter().zip(self.runs.values(0));
+        let nearest = |point: &[f64], has_failed: bool| {
+            let like = runs().filter(|(_, value)| value.is_nan() == has_failed);
+            like.map(|(run, _)| self.runs.space.squared_distance(run, point)).fold(f64::INFINITY, f64::min) + 1e-12
+        };
+        if runs().any(|(_, value)| value.is_nan()) {
+            for (log, point) in logs.iter_mut().zip(points) {
+                *log = log.min(-(nearest(point, false) / nearest(point, true)).powi(2).ln_1p());
             }
         }
         logs
@@ -149,6 +172,9 @@ impl<'a> Beliefs<'a> {
         let score = |points: &[Vec<f64>]| {
             let mut scores = self.log_feasibility(points);
             let Some(&(best, _)) = self.leaders.first() else { return scores };
+            for (score, log) in scores.iter_mut().zip(self.log_success(points)) {
+                *score -= 1e4 * (LEAST_SUCCESS.ln() - log).max(0.0);
+            }
             let noise = self.objective.noise();
             for (score, (mean, doubt)) in scores.iter_mut().zip(self.objective.at(points)) {
                 // Huang's factor: a run teaches little where the noise is greater than the doubt.

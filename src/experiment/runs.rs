@@ -4,7 +4,7 @@ use super::space::{Domain, Space};
 use crate::data::Samples;
 use crate::error::{Result, ensure, invalid};
 use crate::numeric::stats;
-use crate::table::{Content, Field, Table, find_name, key};
+use crate::table::{Content, Field, Table, find_name};
 use crate::text::{count, list, quoted};
 
 const FEWEST: usize = 3;
@@ -39,7 +39,7 @@ impl Runs {
         for (field, domain) in fields.into_iter().zip(domains) {
             let mut domain = match (domain, &field.content) {
                 (Some(domain), _) => domain,
-                _ if !samples.inputs.contains(&field) => continue,
+                _ if samples.inputs.iter().all(|input| input.name != field.name) => continue,
                 (None, Content::Dates(..)) => {
                     samples.left_out.push((field.name, "a date".into()));
                     continue;
@@ -113,7 +113,7 @@ fn places(Field { name, content }: &Field, domain: &mut Domain) -> Result<Vec<(f
         let cells = content.to_values();
         let place = |row: usize| {
             let cell = cells.text(row);
-            let position = names.iter().position(|level| key(level) == key(&cell)).unwrap_or(names.len());
+            let position = find_name(names, &cell)?.unwrap_or(names.len());
             names.extend((position == names.len()).then_some(cell));
             ensure!(TooLarge: names.len() <= MOST_LEVELS, "{name:?} has more than {MOST_LEVELS} levels");
             Ok(((position as f64 + 0.5) / *offered as f64, position < *offered))

@@ -114,6 +114,15 @@ impl Space {
         self.inputs.iter().map(|(_, domain)| domain)
     }
 
+    /// Two different categories are as far apart as the ends of a range.
+    pub(super) fn squared_distance(&self, one: &[f64], other: &[f64]) -> f64 {
+        let term = |(domain, (&a, &b)): (&Domain, (&f64, &f64))| match domain.is_ordered() {
+            true => (a - b) * (a - b),
+            false => f64::from(domain.value(a) != domain.value(b)),
+        };
+        self.domains().zip(one.iter().zip(other)).map(term).sum()
+    }
+
     /// The nearest point that can be run.
     pub(super) fn snapped(&self, point: &[f64]) -> Vec<f64> {
         self.domains().zip(point).map(|(domain, &place)| domain.place(domain.value(place))).collect()

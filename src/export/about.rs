@@ -1,9 +1,12 @@
 //! What an exported file says about its model.
 
+use std::collections::BTreeSet;
+
 use super::Plan;
 use crate::data::{Coding, Target};
 use crate::model::{Link, Model};
-use crate::text::{count, exact};
+use crate::table::numbers::is_number;
+use crate::text::{count, exact, quoted};
 
 /// How every exported file starts.
 pub const OPENING: &str = "A radial basis function network, exported by rbfront";
@@ -12,6 +15,18 @@ pub const OPENING: &str = "A radial basis function network, exported by rbfront"
 pub fn categories(model: &Model) -> serde_json::Value {
     let names = model.input_names().into_iter();
     names.filter_map(|name| model.categories(&name).map(|levels| (name, levels.to_vec()))).collect()
+}
+
+/// The words and numbers that stood for a missing value in training.
+pub fn missing_words(model: &Model) -> Vec<String> {
+    let words = model.encoder.inputs.iter().flat_map(|input| input.notation.missing.iter().cloned());
+    words.collect::<BTreeSet<_>>().into_iter().collect()
+}
+
+/// What a caller that passes plain numbers must know, if any of those is a number.
+pub fn missing_codes(model: &Model) -> Option<String> {
+    let codes: Vec<String> = missing_words(model).into_iter().filter(|word| is_number(word)).collect();
+    (!codes.is_empty()).then(|| format!("Training took {} for a missing value: give NaN in its place.", quoted(codes)))
 }
 
 /// Lines that are safe in a line comment of any language. Names are quoted, with every control character
@@ -44,6 +59,7 @@ pub fn lines(Plan { model, check, .. }: &Plan<'_>) -> Vec<String> {
             false => format!("       {code} = {level:?}"),
         }));
     }
+    lines.extend(missing_codes(model));
     lines.push(String::new());
     lines.push(match &model.encoder.targets[..] {
         [Target::Classes { name, .. }] if model.links == [Link::Softmax] => {

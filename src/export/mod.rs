@@ -15,7 +15,6 @@ mod single;
 mod source;
 
 use std::cell::Cell;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use self::check::Check;
@@ -181,7 +180,8 @@ impl Export {
     fn write_to(&self, model: &Model, path: &Path) -> Result<Exported> {
         let (plan, is_c) = (self.plan(model, path)?, self.language == Language::C);
         let header = files::beside(path, "h").filter(|header| is_c && header != path);
-        let (header, foreign): (Vec<_>, Vec<_>) = header.into_iter().partition(|header| is_ours(header));
+        let is_ours = |header: &PathBuf| files::is_free_or_starts(header, &format!("// {}", about::OPENING));
+        let (header, foreign): (Vec<_>, Vec<_>) = header.into_iter().partition(is_ours);
         let paths: Vec<PathBuf> = [path.into()].into_iter().chain(header).collect();
         let templates: &[&str] = match self.language {
             Language::C => &["model.c", "model.h"],
@@ -216,6 +216,7 @@ impl Export {
             }
             _ => format!("A prediction needs {bytes} bytes of constants."),
         });
+        sentences.extend(about::missing_codes(model).filter(|_| self.language != Language::Python));
         let roundings = plan.check.roundings;
         let nearest = roundings.iter().max_by(|a, b| (a.worst / a.allowed).total_cmp(&(b.worst / b.allowed)));
         sentences.extend(nearest.map(|rounding| format!("Within the training ranges, {rounding}.")));
@@ -223,14 +224,6 @@ impl Export {
         sentences.extend(foreign.iter().map(kept));
         Ok(Exported { files: paths, bytes, roundings, sentences })
     }
-}
-
-/// Whether a header may be written there: nobody named it, so it replaces only one of our own.
-fn is_ours(header: &Path) -> bool {
-    let opening = format!("// {}", about::OPENING);
-    let mut start = vec![0; opening.len()];
-    let is_read = std::fs::File::open(header).and_then(|mut file| file.read_exact(&mut start)).is_ok();
-    !header.exists() || is_read && start == opening.as_bytes()
 }
 
 impl std::fmt::Display for Exported {

@@ -43,11 +43,10 @@ impl Fitted {
             // A long list is cut, so the worst come first.
             recalls.sort_by(|a, b| a.1.total_cmp(b.1));
             let recalls = list(recalls.into_iter().map(|(class, &recall)| format!("{} of {class:?}", percent(recall))));
-            lines.push(format!(
-                "Log loss {}, AUC {:.3}. It finds {recalls}.",
-                number(confusion.log_loss),
-                confusion.auc
-            ));
+            lines.push(match confusion.classes.len() {
+                1 => "All rows are of one class, so there is nothing to learn.".into(),
+                _ => format!("Log loss {}, AUC {:.3}. It finds {recalls}.", number(confusion.log_loss), confusion.auc),
+            });
         }
         if let Some((class, all)) = self.thresholds() {
             let shown = all.iter().filter(|one| [0.1, 0.3, 0.5].contains(&one.threshold));

@@ -9,12 +9,16 @@ const MOST_COLUMNS: usize = 20;
 /// The last columns hold targets and predictions.
 const LAST_COLUMNS: usize = 4;
 
+/// To leave out fewer rows than this would save no room.
+const FEWEST_CUT: usize = 9;
+
 const MOST_DECIMALS: usize = 6;
 
 /// Evenly spaced rows from the first to the last, the chosen one, and a sentence on what is missing.
 pub fn excerpt(table: &Table, most_rows: usize, chosen: Option<usize>) -> (Grid, Option<String>) {
     let (all_rows, all_columns) = (table.rows(), table.names().len());
-    let (spaced, chosen) = (all_rows.min(most_rows), chosen.filter(|&row| row < all_rows));
+    let spaced = if all_rows.saturating_sub(most_rows) < FEWEST_CUT { all_rows } else { most_rows };
+    let chosen = chosen.filter(|&row| row < all_rows);
     let mut rows: Vec<usize> =
         (0..spaced).map(|step| step * (all_rows - 1) / (spaced - 1).max(1)).chain(chosen).collect();
     rows.sort_unstable();
@@ -60,9 +64,11 @@ fn in_one_format(numbers: &[f64]) -> Vec<String> {
     let all = sizes().map(|size| size.to_string().split_once('.').map_or(0, |(_, tail)| tail.len())).max().unwrap_or(0);
     let is_short = sizes().all(|size| exact(size).len() <= 7);
     let decimals = if is_short { all } else { all.min(for_digits(greatest, 4.0).max(for_digits(least, 2.0))) };
+    let has_exponents = decimals > MOST_DECIMALS || greatest >= 1e15;
     let text = |&value: &f64| match value {
         _ if !value.is_finite() => number(value),
-        _ if decimals > MOST_DECIMALS || greatest >= 1e15 => format!("{:.2e}", value + 0.0),
+        0.0 if has_exponents => "0".into(),
+        _ if has_exponents => format!("{value:.2e}"),
         _ => format!("{:.decimals$}", value + 0.0),
     };
     numbers.iter().map(text).collect()
@@ -78,7 +84,7 @@ mod tests {
         assert_eq!(in_one_format(&[1040.5, 2.25]), ["1040.50", "2.25"]);
         assert_eq!(in_one_format(&[79.98611076, 8.0]), ["79.99", "8.00"]);
         assert_eq!(in_one_format(&[31.4159265, -0.00271828]), ["31.4159", "-0.0027"]);
-        assert_eq!(in_one_format(&[0.5, 1e-9, 0.0]), ["5.00e-1", "1.00e-9", "0.00e0"]);
+        assert_eq!(in_one_format(&[0.5, 1e-9, 0.0]), ["5.00e-1", "1.00e-9", "0"]);
         assert_eq!(in_one_format(&[1e300]), ["1.00e300"]);
     }
 }

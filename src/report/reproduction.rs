@@ -58,7 +58,13 @@ impl Reproduction {
     pub fn json_path(page: &Path) -> Result<PathBuf> {
         let taken = page.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
         ensure!(!taken && !page.is_dir(), "the page cannot be {}; name a file that ends in .html", page.display());
-        Ok(crate::files::beside(page, "json").unwrap_or_else(|| page.into()))
+        let Some(numbers) = crate::files::beside(page, "json") else { return Ok(page.into()) };
+        ensure!(
+            crate::files::is_free_or_starts(&numbers, r#"{"version":""#),
+            "the page's numbers would replace {}, which holds something else; name another page with --out",
+            numbers.display()
+        );
+        Ok(numbers)
     }
 
     fn figures(&self) -> Vec<(&'static str, Vec<Figure>)> {

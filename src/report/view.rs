@@ -58,7 +58,7 @@ impl View {
         Self { chosen, ..self }
     }
 
-    /// Draws the figure, and cuts the table to at most `rows` rows.
+    /// Draws the figure, and cuts the table to about `rows` rows.
     pub(crate) fn render(&self, rows: usize) -> Result<Rendered> {
         let rows = if self.whole { usize::MAX } else { rows };
         let (grid, cut) = self.table.as_ref().map(|table| excerpt(table, rows, self.chosen)).unzip();

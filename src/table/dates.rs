@@ -2,14 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use jiff::Span;
 use jiff::civil::{Date, Time};
 use jiff::fmt::strtime::BrokenDownTime;
+use jiff::{Span, SpanTotal, Unit};
 use serde::{Deserialize, Serialize};
 
 use crate::numeric::stats;
 
-const SECONDS_IN_A_DAY: f64 = 86_400.0;
+pub const SECONDS_IN_A_DAY: f64 = 86_400.0;
 
 /// What comes first in a date such as 01/02/03.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
@@ -26,17 +26,20 @@ pub enum DateOrder {
 pub const ORDERS: [DateOrder; 3] = [DateOrder::DayFirst, DateOrder::MonthFirst, DateOrder::YearFirst];
 
 const CLEAR: &str = "%Y-%m-%d|%Y/%m/%d|%Y.%m.%d|%d.%m.%Y|%d %b %Y|%d %B %Y|%d-%b-%Y|%d%b%Y|%b %d, %Y|%B %d, %Y|\
-                     %b %d %Y|%B %d %Y|%a, %d %b %Y|%A, %B %d, %Y|%d-%b-%y|%d %b %y";
+                     %b %d %Y|%B %d %Y|%a, %d %b %Y|%A, %B %d, %Y|%d-%b-%y|%d %b %y|\
+                     %d. %m. %Y|%Y. %m. %d.|%Y年%m月%d日";
 const ORDERED: [&str; 3] = [
     "%d/%m/%Y|%d-%m-%Y|%d/%m/%y|%d-%m-%y|%d.%m.%y",
     "%m/%d/%Y|%m-%d-%Y|%m/%d/%y|%m-%d-%y|%m.%d.%y",
     "%y/%m/%d|%y-%m-%d|%y.%m.%d",
 ];
 const MONTHS: &str = "%Y-%m|%Y/%m|%YM%m|%m/%Y|%m-%Y|%b %Y|%B %Y|%b-%Y|%b-%y|%YQ%m|%Y-Q%m|%Y Q%m|Q%m %Y";
+/// These also read as numbers.
+const NUMERIC_MONTHS: &str = "%m.%Y";
 const TIMES: [&str; 4] = ["%I:%M:%S%.f %p", "%I:%M %p", "%H:%M:%S%.f", "%H:%M"];
 
 fn formats(order: DateOrder) -> impl Iterator<Item = &'static str> {
-    [CLEAR, ORDERED[order as usize], MONTHS].into_iter().flat_map(|formats| formats.split('|'))
+    [CLEAR, ORDERED[order as usize], MONTHS, NUMERIC_MONTHS].into_iter().flat_map(|formats| formats.split('|'))
 }
 
 /// A date, and the seconds from its midnight in UTC. A month or a quarter stands for its first day.
@@ -73,6 +76,13 @@ fn seconds(text: &str) -> Option<f64> {
         }
     };
     Some(parts.to_time().ok()?.duration_since(Time::midnight()).as_secs_f64() - f64::from(offset))
+}
+
+/// A time of day such as `6:30 PM`, or a duration such as `2 days 26:30:00`, in days.
+pub fn clock(cell: &str) -> Option<f64> {
+    let span = || cell.parse::<Span>().ok().filter(|_| cell.contains(':'));
+    let duration = || span()?.total(SpanTotal::from(Unit::Day).days_are_24_hours()).ok();
+    seconds(cell).map(|seconds| seconds / SECONDS_IN_A_DAY).or_else(duration)
 }
 
 fn could_be_date(cell: &str) -> bool {

@@ -9,7 +9,7 @@ use super::column::Values;
 use super::dates::{self, DateOrder};
 use crate::error::{Result, ensure, invalid};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub enum Content {
     /// NaN is missing.
     Numbers(Vec<f64>),
@@ -19,7 +19,7 @@ pub enum Content {
     Categories { levels: Vec<String>, codes: Vec<usize> },
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Field {
     pub name: String,
     pub content: Content,
@@ -41,6 +41,16 @@ pub fn find_name(names: &[String], wanted: &str) -> Result<Option<usize>> {
     let alike: Vec<usize> = (0..names.len()).filter(|&column| key(&names[column]) == wanted_key).collect();
     ensure!(alike.len() < 2, "{wanted:?} could be {:?} or {:?}; spell it exactly", names[alike[0]], names[alike[1]]);
     Ok(alike.first().copied())
+}
+
+/// Finds a cell among categories: by its exact spelling, or else by a [`key`] that only one of them has.
+pub fn level_finder(levels: &[String]) -> impl Fn(&str) -> Option<usize> + '_ {
+    let exact: HashMap<&str, usize> = levels.iter().map(String::as_str).zip(0..).collect();
+    let mut alike = HashMap::new();
+    for (place, level) in levels.iter().enumerate() {
+        alike.entry(key(level)).and_modify(|only| *only = None).or_insert(Some(place));
+    }
+    move |cell| exact.get(cell).copied().or_else(|| *alike.get(&key(cell))?)
 }
 
 /// The place of a column, by name or by position from 1.
@@ -65,8 +75,13 @@ pub fn unique_names<'a>(header: impl Iterator<Item = &'a str>) -> Vec<String> {
 }
 
 impl Content {
-    /// The categories of cells. `shown` gives each spelling's level; levels with one [`key`] take their most common form.
-    pub fn of_cells<'a>(cells: impl Iterator<Item = Cow<'a, str>>, shown: impl Fn(String) -> String) -> Self {
+    /// The categories of cells, where `shown` gives each spelling's level. If it `merges`, levels with one [`key`] take
+    /// their most common form, unless letter case is all that tells the rows apart, as with genotypes.
+    pub fn of_cells<'a>(
+        cells: impl Iterator<Item = Cow<'a, str>>,
+        shown: impl Fn(String) -> String,
+        merges: bool,
+    ) -> Self {
         let mut spellings: HashMap<String, usize> = HashMap::new();
         let spelling_of = |cell: Cow<'a, str>| {
             spellings.get(cell.as_ref()).copied().unwrap_or_else(|| {
@@ -82,8 +97,13 @@ impl Content {
             .map(|(level, spelling)| (key(&level), std::cmp::Reverse(counts[spelling]), level, spelling))
             .collect();
         sorted.sort();
+        let keys: HashSet<&String> = sorted.iter().map(|entry| &entry.0).filter(|key| !key.is_empty()).collect();
+        let merges = merges && keys.len() > 1;
+        if !merges {
+            sorted.sort_by(|a, b| (&a.0, &a.2).cmp(&(&b.0, &b.2)));
+        }
         let (mut levels, mut level_of) = (Vec::new(), vec![0; sorted.len()]);
-        for alike in sorted.chunk_by(|a, b| a.0 == b.0) {
+        for alike in sorted.chunk_by(|a, b| if merges { a.0 == b.0 } else { a.2 == b.2 }) {
             alike.iter().for_each(|entry| level_of[entry.3] = levels.len());
             levels.push(alike[0].2.clone());
         }

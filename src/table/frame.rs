@@ -4,6 +4,7 @@ pub use polars::prelude::DataFrame;
 use polars::prelude::{Column as Series, DataType, PolarsError, TimeUnit};
 
 use super::column::{Column, Kind, Values};
+use super::dates::SECONDS_IN_A_DAY;
 use super::field::{find_name, unique_names};
 use super::numbers::is_long_code;
 use super::sheet::Table;
@@ -57,7 +58,7 @@ impl Table {
         }
     }
 
-    /// A table from a `DataFrame`, whose columns keep their types. Dates become ISO 8601 text, and durations seconds.
+    /// A table from a `DataFrame`, whose columns keep their types. Dates become ISO 8601 text, and durations days.
     pub fn from_frame(frame: &DataFrame) -> Result<Self> {
         let names = unique_names(frame.columns().iter().map(|series| series.name().as_str()));
         let columns = names.iter().zip(frame.columns()).map(|(name, series)| column_of(name, series, series.dtype()));
@@ -114,7 +115,7 @@ pub(super) fn column_of(name: &str, series: &Series, declared: &DataType) -> Res
                 TimeUnit::Microseconds => 1e6,
                 TimeUnit::Milliseconds => 1e3,
             };
-            numbers(&series.to_physical_repr(), &|ticks| ticks / in_a_second)
+            numbers(&series.to_physical_repr(), &|ticks| ticks / in_a_second / SECONDS_IN_A_DAY)
         }
         // Through its shortest text, 0.1 stays 0.1 and does not become 0.10000000149.
         DataType::Float32 => numbers(series, &|wide| zmij::Buffer::new().format(wide as f32).parse().unwrap_or(wide)),

@@ -23,10 +23,22 @@ impl<'a> Reading<'a> {
     /// Numbers or dates if most cells are, and then any other cell is an error; otherwise categories.
     pub fn judge(self) -> Result<Judged> {
         self.check()?;
-        let categories = |remark: Option<&str>| Ok((self.categories(&[])?, remark.map(String::from)));
+        let categories = |remark: Option<&str>| {
+            let content = self.categories(&[])?;
+            let remark = remark.map(String::from).or_else(|| self.remark_on_spellings(&content));
+            Ok((content, remark))
+        };
         let kind = self.column.kind;
         if matches!(kind, Kind::Categories | Kind::Flags) {
             return categories(None);
+        }
+        // No number starts as 07.2024 does.
+        let is_padded = |cell: &str| matches!(cell.as_bytes(), [b'0', b'1'..=b'9', b'.', ..]);
+        if self.column.texts().any(is_padded)
+            && let Ok(dates) = self.dates(None, None)
+        {
+            let remark = remark_on_dates(&dates).unwrap_or("as dates".into());
+            return Ok((Content::Dates(dates.days, dates.order), Some(remark)));
         }
         let not_numbers = match self.numbers() {
             Ok(_) if kind == Kind::Text && self.holds_codes() => {
@@ -46,6 +58,10 @@ impl<'a> Reading<'a> {
             Err(error) => error,
         };
         let counts = self.counts();
+        let are_many = counts.len() > MOST_LEVELS || 2 * counts.len() > counts.values().sum();
+        if let Some(days) = are_many.then(|| self.clocks()).flatten() {
+            return Ok((Content::Numbers(days), Some("as times, in days".into())));
+        }
         let mostly = |is_of_kind: fn(&str) -> bool| {
             let fitting: Vec<usize> =
                 counts.iter().filter(|(cell, _)| is_of_kind(cell)).map(|(_, &count)| count).collect();
@@ -67,9 +83,10 @@ impl<'a> Reading<'a> {
     /// The same for a target, which `classify` makes classes in any case.
     pub fn judge_target(self, classify: bool) -> Result<Judged> {
         let (content, remark) = match self.judge() {
-            Ok((Content::Numbers(numbers), remark)) if classify && !self.column.texts().any(is_long_code) => {
-                (Content::of_cells(numbers.into_iter().map(|number| exact(number).into()), |class| class), remark)
-            }
+            Ok((Content::Numbers(numbers), remark)) if classify && !self.column.texts().any(is_long_code) => (
+                Content::of_cells(numbers.into_iter().map(|number| exact(number).into()), |class| class, false),
+                remark,
+            ),
             _ if classify => (self.categories(&[])?, None),
             judged => judged?,
         };
@@ -89,7 +106,7 @@ impl<'a> Reading<'a> {
         } else {
             let classes = codes.iter().map(|&code| levels[code].as_str().into());
             (
-                Content::of_cells(classes, |class| if is_gap(&class) { String::new() } else { class }),
+                Content::of_cells(classes, |class| if is_gap(&class) { String::new() } else { class }, false),
                 Some(format!("with {} as missing; --category keeps every class", quoted(gaps))),
             )
         })
@@ -124,6 +141,13 @@ impl<'a> Reading<'a> {
         let gaps = (!words.is_empty()).then(|| format!("{} as missing", quoted(words)));
         let found: Vec<String> = marks.into_iter().chain(gaps).collect();
         (!found.is_empty()).then(|| format!("with {}", found.join(", and ")))
+    }
+
+    fn remark_on_spellings(self, content: &Content) -> Option<String> {
+        let Content::Categories { levels, codes } = content else { return None };
+        let mut cells = self.column.texts().map(str::trim).zip(codes.iter().map(|&code| &levels[code]));
+        let (cell, level) = cells.find(|(cell, level)| cell != level && !level.is_empty() && !is_number(level))?;
+        Some(format!("with spellings such as {cell:?} and {level:?} as one category; --category keeps them apart"))
     }
 
     /// How often each cell occurs that is not missing.

@@ -24,7 +24,7 @@ pub use column::Values;
 pub use dates::DateOrder;
 pub use dialect::Dialect;
 pub(crate) use dialect::Notation;
-pub(crate) use field::{Content, Field, find_column, find_name, key};
+pub(crate) use field::{Content, Field, find_column, find_name, key, level_finder};
 pub(crate) use frame::DataFrame;
 pub use numbers::Decimal;
 pub(crate) use read::{Proben1, Reader};

@@ -12,6 +12,9 @@ pub enum Decimal {
     Comma,
 }
 
+/// Currencies that are written as a word beside the amount.
+const CURRENCIES: [&str; 8] = ["USD", "EUR", "GBP", "CHF", "kr.", "kr", "zł", "Kč"];
+
 /// Whether a cell is empty or a spreadsheet's error, which no column takes for a value.
 pub fn is_void(cell: &str) -> bool {
     const ERRORS: [&str; 9] = ["N/A", "DIV/0!", "VALUE!", "REF!", "NAME?", "NUM!", "NULL!", "SPILL!", "CALC!"];
@@ -44,7 +47,13 @@ impl Decimal {
 
     fn parse_dressed(self, cell: &str) -> Option<f64> {
         let (mark, group) = if self == Self::Point { ('.', ',') } else { (',', '.') };
-        let dressing = |letter: char| "$€£¥".contains(letter) || letter.is_whitespace();
+        let dressing = |letter: char| matches!(letter, '$' | '¢'..='¥' | '₠'..='₿') || letter.is_whitespace();
+        let named = |name: &&str| {
+            cell.strip_prefix(name)
+                .filter(|rest| rest.starts_with(dressing))
+                .or_else(|| cell.strip_suffix(name)?.strip_suffix(dressing))
+        };
+        let cell = CURRENCIES.iter().find_map(named).or_else(|| cell.strip_prefix("R$")).unwrap_or(cell);
         if let Some(inside) = cell.trim_matches(dressing).strip_prefix('(').and_then(|rest| rest.strip_suffix(')')) {
             let size = (!inside.contains('(')).then(|| self.parse_dressed(inside)).flatten();
             return size.filter(|size| size.is_sign_positive()).map(|size| -size);
@@ -115,6 +124,11 @@ mod tests {
             ("−1.234,5", None, Some(-1234.5)),
             ("-$1,234.50", Some(-1234.5), None),
             ("1 234,5 €", None, Some(1234.5)),
+            ("R$ 3,05", None, Some(3.05)),
+            ("-3,05 kr", None, Some(-3.05)),
+            ("CHF 3’050.00", Some(3050.0), None),
+            ("₹12.5", Some(12.5), None),
+            ("EUR1", None, None),
             ("12.3%", Some(0.123), None),
             ("1.2.2024", None, None),
             ("inf", None, None),

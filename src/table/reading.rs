@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use super::column::{Column, Kind, NO_RESULT};
-use super::dates::{DateOrder, Dates, ORDERS};
+use super::dates::{DateOrder, Dates, ORDERS, clock};
 use super::dialect::Notation;
-use super::field::{Content, key};
+use super::field::{Content, level_finder};
 use super::numbers::{Decimal, is_long_code, is_missing, is_void};
 use super::sheet::Table;
 use crate::error::{Error, Result, ensure, invalid};
@@ -49,7 +49,26 @@ impl<'a> Reading<'a> {
             None => Err(self.misfit(row, "is not a number like the others; correct it, or name it with --missing if it means that there is no value")),
         }
         };
-        (0..self.table.rows()).map(number).collect()
+        let numbers: Vec<f64> = (0..self.table.rows()).map(number).collect::<Result<_>>()?;
+        let is_bare = |&row: &usize| {
+            numbers[row].abs() > 0.0 && self.column.number(row).is_none() && !self.column.text(row).contains('%')
+        };
+        match self.column.text.contains('%').then(|| (0..numbers.len()).find(is_bare)).flatten() {
+            Some(row) => {
+                Err(self.misfit(row, "has no percent sign, though other cells have one; write them all alike"))
+            }
+            None => Ok(numbers),
+        }
+    }
+
+    /// The days of a column that holds only times of day and durations.
+    pub fn clocks(self) -> Option<Vec<f64>> {
+        let days = |row: usize| {
+            Some(self.column.cell(row))
+                .filter(|cell| !self.is_missing(cell))
+                .map_or(Some(f64::NAN), |cell| clock(&cell))
+        };
+        (0..self.table.rows()).map(days).collect()
     }
 
     /// Every cell must be a date or missing. `usual` and `near` are the order and a typical day in training.
@@ -90,7 +109,7 @@ impl<'a> Reading<'a> {
         let decimal = self.decimal().unwrap_or(Decimal::Point);
         let number =
             |cell: &str, decimal: Decimal| decimal.parse(cell).filter(|_| !is_long_code(cell)).map(f64::to_bits);
-        let by_key: HashMap<String, &String> = known.iter().map(|level| (key(level), level)).collect();
+        let place_of = level_finder(known);
         let by_number: HashMap<u64, &String> =
             known.iter().filter_map(|level| Some((number(level, Decimal::Point)?, level))).collect();
         let shown = |cell: String| {
@@ -99,8 +118,8 @@ impl<'a> Reading<'a> {
             if is_void(&cell) || self.missing_words().any(|word| cell.eq_ignore_ascii_case(word) || is_code(word)) {
                 return String::new();
             }
-            match (by_key.get(&key(&cell)).or_else(|| by_number.get(&value?)), value) {
-                (Some(&level), _) => level.clone(),
+            match (place_of(&cell).map(|place| &known[place]).or_else(|| by_number.get(&value?).copied()), value) {
+                (Some(level), _) => level.clone(),
                 // 1, 1.0 and 1,0 are one class, unless the column is known to hold text.
                 (None, Some(bits)) if self.column.kind == Kind::Untyped && cell.contains(['.', ',']) => {
                     exact(f64::from_bits(bits))
@@ -108,7 +127,8 @@ impl<'a> Reading<'a> {
                 _ => cell,
             }
         };
-        Ok(Content::of_cells((0..self.table.rows()).map(|row| self.column.cell(row)), shown))
+        let merges = known.is_empty() && self.column.kind != Kind::Categories;
+        Ok(Content::of_cells((0..self.table.rows()).map(|row| self.column.cell(row)), shown, merges))
     }
 
     /// The dialect decides; or else the column's own cells, the other columns, and training, in that order. The error

@@ -96,6 +96,16 @@ fn it_keeps_a_bound_on_another_output() {
 }
 
 #[test]
+fn an_optimum_among_failures_does_not_draw_most_runs_there() {
+    let formula = |a: f64, b: f64| if a > 0.6 { f64::NAN } else { (a - 0.7).powi(2) + (3.0 * (b - 0.4)).sin().powi(2) };
+    let space = Space::new().range("a", 0.0, 1.0).range("b", 0.0, 1.0);
+    let (runs, last) = closed_loop(&space, Suggest::new("y").minimise(), 12, |plan| made(plan, "y", formula));
+    let failures = runs.numbers("y").unwrap()[8..].iter().filter(|y| y.is_nan()).count();
+    // The least that can be had is 0.01, at the edge.
+    assert!(failures < 6 && cells(last.best_so_far(), &["y"])[0] < 0.02, "{failures}: {last}");
+}
+
+#[test]
 fn it_learns_where_runs_fail_and_repeats_none() {
     let formula = |a: f64, b: f64| if a + b > 3.2 { f64::NAN } else { (a - 0.6).powi(2) + (b - 2.0).powi(2) };
     let (runs, last) = closed_loop(&square(), Suggest::new("y").minimise(), 16, |plan| made(plan, "y", formula));
@@ -169,7 +179,9 @@ fn the_commands_close_the_loop_and_take_back_their_own_columns() {
     assert!(page.matches("<svg").count() == 3 && page.contains("Best predicted") && !page.contains("<b>"));
 
     std::fs::write(here.join("few.csv"), "x,y\n1,2\n2,\n3,1\n").unwrap();
+    std::fs::write(here.join("gap.csv"), "x,z,y\n1,5,2\n,3,4\n3,9,1\n7,2,2\n").unwrap();
     for (arguments, code, words) in [
+        ("suggest gap.csv --target y", 1, "has no value of \"x\""),
         ("design --runs 5 --range x=3:1", 1, "low end must be under"),
         ("design --runs 5 --range x=0:1:log", 1, "above zero"),
         ("design --runs 5 --range x=0:inf", 1, "finite"),

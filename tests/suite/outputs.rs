@@ -15,7 +15,8 @@ fn runs() -> String {
 
 #[test]
 fn a_bad_output_is_noticed_before_the_table_is_read() {
-    let folder = folder_with("kept.json", "earlier");
+    let earlier = r#"{"version":"0.1.0"}"#;
+    let folder = folder_with("kept.json", earlier);
     let here = folder.path();
     std::fs::create_dir(here.join("locked")).unwrap();
     for name in ["kept.json", "locked"] {
@@ -33,7 +34,7 @@ fn a_bad_output_is_noticed_before_the_table_is_read() {
         refuse(&mut rbfront(&here.join("locked"), "fit absent.csv --target y"), 1, "its folder is read-only");
     }
     assert_fails(Model::from_json(MODEL).unwrap().save(here.join("kept.json")), "read-only");
-    assert_eq!(std::fs::read_to_string(here.join("kept.json")).unwrap(), "earlier");
+    assert_eq!(std::fs::read_to_string(here.join("kept.json")).unwrap(), earlier);
 }
 
 #[test]
@@ -85,4 +86,16 @@ fn a_prediction_that_overflows_is_an_error() {
     let folder = folder_with("m.json", MODEL.replace("\"scale\": 10}", "\"scale\": 1e308}"));
     std::fs::write(folder.path().join("new.csv"), "x,kind,day\n1e9,a,\n").unwrap();
     refuse(&mut rbfront(folder.path(), "predict m.json new.csv"), 1, "predictions");
+}
+
+#[test]
+fn a_file_that_nobody_named_replaces_only_its_like() {
+    let folder = folder_with("runs.csv", runs());
+    let here = folder.path();
+    let fit = || rbfront(here, "fit runs.csv --target y --method ridge-gcv --out index.json");
+    std::fs::write(here.join("index.html"), "<!doctype html>mine").unwrap();
+    refuse(&mut fit(), 1, "index.html, which is not from rbfront");
+    std::fs::remove_file(here.join("index.html")).unwrap();
+    (0..2).for_each(|_| drop(succeed(&mut fit())));
+    refuse(&mut rbfront(here, "report --out index.html"), 1, "index.json, which holds something else");
 }

@@ -181,3 +181,59 @@ fn groups_and_equal_inputs_stay_in_one_fold() {
     let paired = fold_of(&read(&text, &target_y().ignore("batch")).unwrap());
     assert!(paired.chunks(2).all(|pair| pair[0] == pair[1]));
 }
+
+/// The first column of a table whose cells `x` gives, as it is read.
+fn first_column(delimiter: char, x: impl Fn(usize) -> String) -> rbfront::Result<Values> {
+    let text = csv(&format!("x{delimiter}y"), 14, |row| format!("{}{delimiter}{}", x(row), row % 5));
+    Ok(read(text, &target_y())?.table()?.columns().remove(0).1)
+}
+
+#[test]
+fn dates_times_and_money_are_read_as_people_write_them() {
+    let july = Values::Text((1..15).map(|day| format!("2022-07-{day:02}")).collect());
+    for delimiter in [',', ';', '\t'] {
+        for form in ["D Jul 2022", "D. 7. 2022", "2022. 07. D.", "2022年07月D日"] {
+            let read = first_column(delimiter, |row| form.replace('D', &format!("{:02}", row + 1)));
+            assert_eq!(read.unwrap(), july, "{form}");
+        }
+    }
+    let months = Values::Text((0..14).map(|row| format!("2022-{:02}-01", row % 12 + 1)).collect());
+    assert_eq!(first_column(',', |row| format!("{:02}.2022", row % 12 + 1)).unwrap(), months);
+    for (form, first, step) in
+        [("N:00", 0.0, 1.0), ("N:30:00", 0.5, 1.0), ("2 days N:00:00", 48.0, 1.0), ("kr N", 0.0, 24.0)]
+    {
+        let Values::Numbers(days) = first_column(',', |row| form.replace('N', &format!("{row:02}"))).unwrap() else {
+            panic!("{form}")
+        };
+        assert_close(&days, &mapped(&grid(13.0, 14), |row| (first + step * row) / 24.0), 1e-12);
+    }
+    assert_fails(
+        first_column(',', |row| format!("{row}{}", if row == 3 { "" } else { "%" })),
+        "\"3\" has no percent sign",
+    );
+    assert_fails(read("x,z,y\n<1,,\n2,3,4\n3,4,5\n4,5,7\n", &Roles::new().target("x")), "\"<1\" is not a number");
+}
+
+#[test]
+fn letter_case_counts_where_it_is_all_there_is_or_the_user_says_so() {
+    let fit = |levels: [&str; 3], roles: Roles| {
+        let samples = read(csv("x,y", 30, |row| format!("{},{}", levels[row % 3], row % 3 * 10)), &roles).unwrap();
+        let model = AutoFit::new().fit(&samples).unwrap().best().unwrap();
+        let new = Table::new(vec![("x".into(), Values::Text(levels.map(String::from).into()))]).unwrap();
+        (model.predict(&new).unwrap().numbers("y_predicted").unwrap(), samples.notes().to_vec())
+    };
+    assert_close(&fit(["AA", "Aa", "aa"], target_y()).0, &[0.0, 10.0, 20.0], 0.1);
+    assert_close(&fit(["mM", "MM", "nM"], target_y().dialect(Dialect::new().category("x"))).0, &[0.0, 10.0, 20.0], 0.1);
+    let (merged, notes) = fit(["mM", "MM", "nM"], target_y());
+    assert_eq!(merged[0], merged[1]);
+    assert_noted(&notes, "--category keeps them apart");
+}
+
+#[test]
+fn sums_and_remarks_around_a_table_are_no_data() {
+    let rows = csv("x,y,,", 9, |row| format!("{row},{},,{}", 2 * row + 1, if row == 2 { "check this" } else { "" }));
+    for (below, kept) in [(",,,\n2.74,5.48,,\n4,9,,\n", 9), ("\n36,81,,\n", 9), ("4,9,,\n", 10), ("\n4,8,,\n", 10)] {
+        let samples = read(rows.clone() + below, &target_y()).unwrap();
+        assert_eq!((samples.rows(), samples.input_names()), (kept, vec!["x".into()]), "{below}");
+    }
+}

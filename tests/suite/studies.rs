@@ -281,3 +281,17 @@ fn names_stay_text_in_every_file() {
     let escaped = r"=$<$script$>$\&\_\%\$\#\{\textbackslash{}\textasciitilde{}\textasciicircum{} [U+4E2D]";
     assert!(text("table.tex").contains(escaped));
 }
+
+#[test]
+fn no_fold_is_scored_by_a_metric_that_means_nothing_on_it() {
+    let study = |ill: usize| {
+        let line = |row: usize| format!("p{},{row},{}", row / 5, if row / 5 < ill { "ill" } else { "well" });
+        let samples = read(csv("patient,x,y", 60, line), &target_y().group("patient")).unwrap();
+        Study::new().methods(&[]).learner(Baseline::Logistic).metrics(&[Metric::Auc]).table(samples).run()
+    };
+    // A threshold on x parts the classes.
+    let comparison = study(3).unwrap();
+    assert_eq!(comparison.ranking().standings[0].score(), 1.0);
+    assert!(comparison.html().unwrap().contains("It has 3 folds"));
+    assert_fails(study(1), "one holds a single class");
+}

@@ -88,14 +88,14 @@ pub fn run(arguments: &Arguments) -> rbfront::Result<()> {
 }
 
 /// The model's file, and its page's if it can have one.
-fn with_page(model: &Path) -> Vec<PathBuf> {
-    [model.into()].into_iter().chain(files::beside(model, "html")).collect()
+fn with_page(model: &Path) -> rbfront::Result<Vec<PathBuf>> {
+    Ok([model.into()].into_iter().chain(files::page_beside(model)?).collect())
 }
 
 fn check_output(Arguments { data, out, held_out, .. }: &Arguments) -> rbfront::Result<()> {
     if let Some(path) = held_out {
         files::keep_apart(path, &[data])?;
-        let outputs = out.as_deref().map(with_page).unwrap_or_default();
+        let outputs = out.as_deref().map(with_page).transpose()?.unwrap_or_default();
         if outputs.iter().any(|output| std::path::absolute(output).ok() == std::path::absolute(path).ok()) {
             return Err(Error::new(
                 ErrorKind::Usage,
@@ -109,13 +109,17 @@ fn check_output(Arguments { data, out, held_out, .. }: &Arguments) -> rbfront::R
         let message = format!("the model cannot be {}; name a file that ends in .json", out.display());
         return Err(Error::new(ErrorKind::Input, message));
     }
-    with_page(out).iter().try_for_each(|output| files::keep_apart(output, &[data]))
+    [out.clone()]
+        .into_iter()
+        .chain(files::beside(out, "html"))
+        .try_for_each(|output| files::keep_apart(&output, &[data]))?;
+    with_page(out).map(drop)
 }
 
 /// Without `--out`, the model is `DATA-TARGET.json` in the working folder, numbered if it or its page is there.
 fn write(arguments: &Arguments, targets: &[String], texts: [String; 2]) -> rbfront::Result<Vec<PathBuf>> {
     let filled = |paths: &[PathBuf]| paths.iter().cloned().zip(texts.clone()).collect::<Vec<_>>();
-    if let Some(paths) = arguments.out.as_deref().map(with_page) {
+    if let Some(paths) = arguments.out.as_deref().map(with_page).transpose()? {
         return files::write_all(&filled(&paths)).map(|()| paths);
     }
     let words = format!("{} {}", arguments.data.file_stem().unwrap_or_default().to_string_lossy(), targets.join(" "));

@@ -1,11 +1,9 @@
 //! The features of one categorical input.
 
-use std::collections::HashMap;
-
 use serde::{Deserialize, Serialize};
 
 use crate::numeric::{Matrix, stats};
-use crate::table::field::key;
+use crate::table::level_finder;
 
 /// Up to this many categories get a flag each. More get the shrunken means of their targets instead.
 const MOST_FLAGS: usize = 30;
@@ -75,9 +73,7 @@ impl CategoryCoding {
 
     /// The place of each of `levels` among this coding's own.
     pub fn places(&self, levels: &[String]) -> Vec<Option<usize>> {
-        let own: HashMap<String, usize> =
-            self.levels.iter().enumerate().map(|(place, level)| (key(level), place)).collect();
-        levels.iter().map(|level| own.get(&key(level)).copied()).collect()
+        levels.iter().map(String::as_str).map(level_finder(&self.levels)).collect()
     }
 
     /// The features of the category at a place in `levels`. NaN is the missing one, and any other number an unseen one.

@@ -39,7 +39,7 @@ impl Coding {
     /// Reads a column as the type that this input had in training. `earlier` is the order of dates in rows above.
     pub fn read(&self, cells: Reading<'_>, earlier: Option<DateOrder>) -> Result<Content> {
         match self {
-            Self::Number(_) => cells.numbers().map(Content::Numbers),
+            Self::Number(_) => cells.numbers().or_else(|error| cells.clocks().ok_or(error)).map(Content::Numbers),
             Self::Date { days, order } => cells
                 .dates(earlier.or(*order), Some(days.low.midpoint(days.high)))
                 .map(|dates| Content::Dates(dates.days, dates.order)),

@@ -18,7 +18,7 @@ use super::Samples;
 use crate::error::{Result, ensure, invalid};
 use crate::numeric::{Cholesky, Matrix, check_size, stats};
 use crate::table::Notation;
-use crate::table::field::{Content, Field, key};
+use crate::table::field::{Content, Field, level_finder};
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 pub struct Input {
@@ -163,9 +163,7 @@ impl Encoder {
     pub fn truth(&self, samples: &Samples) -> Matrix {
         match (self.classes(), &samples.targets[0].content) {
             (Some(classes), Content::Categories { levels, codes }) => {
-                let keys: Vec<String> = classes.iter().map(|class| key(class)).collect();
-                let places: Vec<Option<usize>> =
-                    levels.iter().map(|level| keys.iter().position(|class| *class == key(level))).collect();
+                let places: Vec<Option<usize>> = levels.iter().map(String::as_str).map(level_finder(classes)).collect();
                 Matrix::from_fn(codes.len(), classes.len(), |row, class| f64::from(places[codes[row]] == Some(class)))
             }
             _ => Matrix::from_fn(samples.rows(), samples.targets.len(), |row, target| {

@@ -90,8 +90,8 @@ pub fn pairs(ranking: &Ranking) -> Grid {
     )
 }
 
-/// Each method's score by each metric of each table. The best by the tested metric is marked, and all that were tested
-/// against it and do not differ.
+/// Each method's score by each metric of each table. The best by the tested metric is marked; and all that do not
+/// differ from it, unless a control leaves that untested.
 pub fn by_table(comparison: &Comparison) -> Grid {
     let ranked = &comparison.ranking().standings;
     let all = comparison.searches.iter().map(|(method, _)| method);
@@ -103,8 +103,8 @@ pub fn by_table(comparison: &Comparison) -> Grid {
             let mut shown = score(table, method, metric);
             if let Some(place) = ranking.standings.iter().position(|one| one.method == **method) {
                 shown.text += if ranking.standings[place].failures > 0 { " †" } else { "" };
-                shown.marked =
-                    metric == table.metrics[0] && ranking.pair(0, place).map_or(place == 0, |pair| !pair.differ());
+                let is_tied = ranking.control.is_none() && ranking.pair(0, place).is_some_and(|pair| !pair.differ());
+                shown.marked = metric == table.metrics[0] && (place == 0 || is_tied);
             }
             shown
         };

@@ -113,6 +113,7 @@ impl Comparison {
                 grids::standings(self.ranking(), self.tables.first()),
                 "Bold: the smallest model shown to be within the margin.",
             ),
+            _ if self.ranking().control.is_some() => (grids::by_table(self), "Bold: the best on a table."),
             _ => (grids::by_table(self), "Bold: the best on a table, and all that cannot be told from it."),
         };
         format!(

@@ -166,7 +166,11 @@ impl<'a> Top<'a> {
     /// Words and no value in the columns of values, and nothing that the other columns hold further down.
     fn holds_units(&self, index: usize) -> bool {
         let (row, mut columns) = (&self.rows[index], 0..self.width);
+        // A reading such as "<1" is no unit.
+        let is_reading =
+            |cell: &str| cell.contains(|sign: char| sign.is_ascii_digit()) && !cell.contains(char::is_alphabetic);
         self.valued.iter().any(|&column| !is_missing(row.cell(column)))
+            && !self.valued.iter().any(|&column| is_reading(row.cell(column)))
             && columns
                 .all(|column| row.cell(column).is_empty() || !is_value(row.cell(column)) && !self.recurs(index, column))
     }

@@ -19,11 +19,18 @@ pub fn sniff(sample: &str, header: usize) -> char {
     // Titles lie at the top, notes at the bottom, and the sample's last line may be cut.
     lines.truncate(lines.len() - lines.len() / 8);
     let body = &lines[lines.len() / 3..];
+    let first_cell = |line: &str, mark: char| line.split(mark).next().unwrap_or_default().to_owned();
+    // A header that the mark splits like the rows, but that has too few names for their words, settles it.
+    let has_header = |mark: char| {
+        let least = body.iter().map(|line| words(&first_cell(line, mark)).len()).min().unwrap_or(0);
+        let is_alike = |line: &str| body.iter().all(|row| row.split(mark).count() == line.split(mark).count());
+        lines.iter().any(|line| is_alike(line) && words(&first_cell(line, mark)).len() < least)
+    };
     let other_delimiter = |line: &&str| {
         line.contains([';', '\t', '|']) || words(line).len() > 1 && words(line).iter().all(|word| is_value(word))
     };
     let mut text = body.join("\n") + "\n";
-    if body.iter().all(other_delimiter) {
+    if body.iter().all(other_delimiter) && !has_header(',') {
         // The sniffer would take decimal commas for delimiters.
         let between_digits =
             |at: usize| at > 0 && [at - 1, at + 1].iter().all(|&beside| text.as_bytes()[beside].is_ascii_digit());
@@ -44,11 +51,12 @@ pub fn sniff(sample: &str, header: usize) -> char {
     // The sniffer takes no run of spaces as one delimiter, and so sees several numbers in one cell.
     let crowded = |cell: &str| {
         !is_number(cell.trim())
+            && !is_date(cell.trim(), true)
             && words(cell).iter().filter(|word| is_number(word)).count() > 1
             && is_number(words(cell)[0])
     };
     match delimiter {
-        Some(mark) if !body.iter().all(|line| line.split(mark).next().is_some_and(crowded)) => mark,
+        Some(mark) if !body.iter().all(|line| crowded(&first_cell(line, mark))) || has_header(mark) => mark,
         None if body.iter().all(|line| words(line).len() == 1 || is_date(line.trim(), true)) => ',',
         _ => ' ',
     }
