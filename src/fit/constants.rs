@@ -76,6 +76,8 @@ pub mod perceptron {
     pub const WIDTH: usize = 64;
     pub const ROWS_A_RAMP: usize = 400;
     pub const MOST_RAMPS: usize = 16;
+    /// The most values of its first layer that are held at once.
+    pub const MOST_VALUES: usize = 25_000_000;
     /// The most batches, times √N.
     pub const STEPS: f64 = 60.0;
     pub const RATE: f32 = 0.006;
@@ -88,6 +90,10 @@ pub mod lessons {
     /// Times N.
     pub const BLENDS: [f64; 2] = [12.0, 5.0];
     pub const MOST_BLENDS: usize = 40_000;
+    /// The teachers bring what further rows have to say.
+    pub const MOST_ROWS: usize = 200_000;
+    /// The most that a teacher is asked at once.
+    pub const AT_ONCE: usize = 1 << 16;
     /// The share that a row's own target has in its lesson.
     pub const SAY: [f64; 2] = [0.3, 0.5];
     /// A partner is the nearest of so many draws from a cell of so many rows.

@@ -9,8 +9,10 @@ use crate::numeric::{ForwardSelection, Matrix, check_size};
 /// Up to this many inputs are all kept, unless they outnumber the rows.
 const MOST_INPUTS: usize = 64;
 
-/// The most products that the search for pairs may add up. It takes as many rows as that allows.
-const PAIR_WORK: f64 = 1e10;
+/// The products that the search for pairs may add up. It takes as many rows as the first number allows, but at least
+/// `PAIR_ROWS`, on fewer of which luck would hide a pair. It gives up where even those would pass the second.
+const PAIR_WORK: (f64, f64) = (5e9, 5e10);
+const PAIR_ROWS: usize = 250;
 
 /// An input, or the product of two.
 type Term = (usize, Option<usize>);
@@ -65,24 +67,26 @@ fn select(x: &Matrix, y: &Matrix, terms: &[Term], rivals: usize, kept: &mut BTre
 /// The pairs of inputs whose products go most with the residuals.
 fn likely_pairs(x: &Matrix, residuals: &Matrix) -> Vec<Term> {
     let (inputs, outputs) = (x.columns(), residuals.columns());
-    let rows = x.rows().min((PAIR_WORK / (inputs as f64).powi(2)) as usize / outputs);
-    // On fewer rows, luck would hide any pair among so many.
-    if rows < 100 {
+    let of_a_row = 0.5 * (inputs as f64).powi(2) * outputs as f64;
+    let rows = x.rows().min(((PAIR_WORK.0 / of_a_row) as usize).max(PAIR_ROWS));
+    if rows < 100 || rows as f64 * of_a_row > PAIR_WORK.1 {
         return Vec::new();
     }
-    let (x, mut best) = (x.row_range(0..rows), Vec::<(f64, Term)>::new());
+    let (mut earlier, mut best, mut least) = (Matrix::zeros(rows, 0), Vec::<(f64, Term)>::new(), 0.0);
     for first in (0..inputs).step_by(MOST_INPUTS) {
-        let moments = |output: usize| {
-            let weighted = |row, input| x[(row, first + input)] * residuals[(row, output)];
-            x.transposed_times(&Matrix::from_fn(rows, MOST_INPUTS.min(inputs - first), weighted))
-        };
-        let moments: Vec<Matrix> = (0..outputs).map(moments).collect();
-        for one in first..inputs.min(first + MOST_INPUTS) {
-            let score = |other: usize| moments.iter().map(|moment| moment[(other, one - first)].powi(2)).sum();
-            best.extend((0..one).map(|other| (score(other), (one, Some(other)))));
+        let block = Matrix::from_fn(rows, MOST_INPUTS.min(inputs - first), |row, input| x[(row, first + input)]);
+        earlier = earlier.beside(&block);
+        let mut scores = Matrix::zeros(block.columns(), earlier.columns());
+        for output in 0..outputs {
+            let weighted = block.clone().with_rows_scaled(residuals.column(output));
+            scores.add(&weighted.transposed().times(&earlier).mapped(|moment| moment * moment));
+        }
+        for other in 0..earlier.columns() {
+            let pairs = scores.column(other).iter().zip(first..).filter(|&(&score, one)| score > least && other < one);
+            best.extend(pairs.map(|(&score, one)| (score, (one, Some(other)))));
         }
         if best.len() > MOST_INPUTS {
-            best.select_nth_unstable_by(MOST_INPUTS, |a, b| b.0.total_cmp(&a.0));
+            least = best.select_nth_unstable_by(MOST_INPUTS, |a, b| b.0.total_cmp(&a.0)).1.0;
             best.truncate(MOST_INPUTS);
         }
     }

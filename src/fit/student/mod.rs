@@ -108,6 +108,10 @@ impl Family for Student<'_> {
         Kind::Student
     }
 
+    fn most_rows(&self) -> usize {
+        lessons::MOST_ROWS
+    }
+
     fn path(&self, train: TrainingSet, limits: Limits) -> Result<Path<'_>> {
         let Self { problem, effort, .. } = *self;
         let seed = limits.seed.wrapping_add(train.split as u64);

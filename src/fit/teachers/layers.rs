@@ -1,5 +1,6 @@
 //! A perceptron of two hidden layers: the teacher for sums and ratios of many inputs.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use rand::Rng;
@@ -12,6 +13,9 @@ use crate::fit::problem::TrainingSet;
 use crate::fit::validation::{Family, Function, Learned, Limits, Path};
 use crate::numeric::{Adam, Matrix, Perceptron, Stride, generator};
 
+/// The rows that are worked on at once.
+const BLOCK: usize = 128;
+
 /// It reads the inputs and their ramps, and is trained by Adam at one rate. The steps of its path are the running
 /// mean of its parameters after ever more batches, each of which costs the same on any number of rows.
 pub struct Layers;
@@ -22,16 +26,15 @@ struct Trained {
 }
 
 /// The first layer's values, row after row. Far values are cut, since a perceptron would follow them anywhere.
-fn embedded(segments: &[Segment], x: &Matrix) -> Vec<f32> {
-    let ramps = ramps(segments, x).mapped(|ramp| ramp.clamp(-0.5, 0.5));
-    x.clone()
-        .mapped(|value| value.clamp(-6.0, 6.0))
-        .beside(&ramps)
-        .transposed()
-        .values()
-        .iter()
-        .map(|&value| value as f32)
-        .collect()
+fn embedded(segments: &[Segment], x: &Matrix, rows: Range<usize>) -> Vec<f32> {
+    let mut values = Vec::with_capacity(rows.len() * (x.columns() + segments.len()));
+    for first in rows.clone().step_by(BLOCK) {
+        let block = x.row_range(first..rows.end.min(first + BLOCK));
+        let ramps = ramps(segments, &block).mapped(|ramp| ramp.clamp(-0.5, 0.5));
+        let all = block.mapped(|value| value.clamp(-6.0, 6.0)).beside(&ramps);
+        values.extend(all.transposed().values().iter().map(|&value| value as f32));
+    }
+    values
 }
 
 /// Copies some rows into a batch.
@@ -41,14 +44,13 @@ fn load(batch: &mut [f32], all: &[f32], width: usize, rows: impl Iterator<Item =
 
 impl Function for Trained {
     fn outputs(&self, x: &Matrix) -> Matrix {
-        const ROWS: usize = 128;
-        let (widths, mut pass) = (&self.perceptron.widths, self.perceptron.pass(ROWS));
+        let (widths, mut pass) = (&self.perceptron.widths, self.perceptron.pass(BLOCK));
         let mut outputs = Matrix::zeros(x.rows(), widths[3]);
-        for first in (0..x.rows()).step_by(ROWS) {
-            let rows = x.row_range(first..x.rows().min(first + ROWS));
-            load(&mut pass.values[0], &embedded(&self.segments, &rows), widths[0], 0..rows.rows());
+        for first in (0..x.rows()).step_by(BLOCK) {
+            let rows = first..x.rows().min(first + BLOCK);
+            load(&mut pass.values[0], &embedded(&self.segments, x, rows.clone()), widths[0], 0..rows.len());
             self.perceptron.forward(&mut pass);
-            for (output, values) in pass.values[3].chunks(ROWS).enumerate() {
+            for (output, values) in pass.values[3].chunks(BLOCK).enumerate() {
                 outputs.column_mut(output)[first..]
                     .iter_mut()
                     .zip(values)
@@ -73,8 +75,10 @@ impl Family for Layers {
             (train.rows.len(), train.truth.columns(), generator(limits.seed, 200 + train.split as u64));
         let segments = segments(train.x(), (rows / perceptron::ROWS_A_RAMP).clamp(1, perceptron::MOST_RAMPS));
         let hidden = perceptron::WIDTH;
-        let (x, widths) =
-            (embedded(&segments, train.x()), vec![train.x().columns() + segments.len(), hidden, hidden, count]);
+        let widths = vec![train.x().columns() + segments.len(), hidden, hidden, count];
+        // A long table is taken a stretch at a time. Its rows are in random order, so each is a fair sample.
+        let stretch = rows.div_ceil((rows * widths[0]).div_ceil(perceptron::MOST_VALUES).max(1));
+        let (mut x, mut first, mut epochs) = (Vec::new(), 0, 0);
         let (mut parameters, mut strides) = (Vec::new(), Vec::new());
         for (layer, pair) in widths.windows(2).enumerate() {
             let reach = if layer == 2 { 0.1 } else { 2.0 } / (pair[0] as f32).sqrt();
@@ -96,7 +100,12 @@ impl Family for Layers {
         Ok(Box::new(checks.map(move |steps| {
             while done < steps && !limits.deadline.has_passed() {
                 while order.len() < length {
-                    order.extend(0..rows);
+                    if epochs == 0 || stretch < rows {
+                        first = (epochs * stretch % rows).min(rows - stretch);
+                        x = embedded(&segments, train.x(), first..first + stretch);
+                    }
+                    epochs += 1;
+                    order.extend(0..stretch);
                     order.shuffle(&mut random);
                 }
                 let batch = order.split_off(order.len() - length);
@@ -107,8 +116,8 @@ impl Family for Layers {
                     (0..count).for_each(|output| means[output] = pass.values[3][output * length + place].into());
                     train.loss.to_means(&mut means);
                     for (output, &mean) in means.iter().enumerate() {
-                        let slope = train.loss.slope(output, mean, train.truth[(row, output)]);
-                        pass.slopes[3][output * length + place] = (train.weights[row] * slope) as f32;
+                        let slope = train.loss.slope(output, mean, train.truth[(first + row, output)]);
+                        pass.slopes[3][output * length + place] = (train.weights[first + row] * slope) as f32;
                     }
                 }
                 perceptron.backward(&mut pass, &mut gradient);

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::Teachers;
 use crate::fit::calibration::Calibration;
-use crate::fit::constants::{EXACT, teachers};
+use crate::fit::constants::{EXACT, lessons, teachers};
 use crate::fit::loss::Loss;
 use crate::fit::problem::{Problem, View};
 use crate::fit::validation::{Kind, Learned, Run};
@@ -187,7 +187,10 @@ impl Faculty {
     /// The blend's means at `rows` points, whose features `inputs` gives for a view and a split.
     pub fn means(&self, loss: &Loss, inputs: &(dyn Fn(View, usize) -> Matrix + Sync)) -> Matrix {
         let opinion = |Voice { model, view, split, calibration, .. }: &Voice| {
-            loss.bounded(calibration.apply(model.outputs(&inputs(*view, *split))))
+            let x = inputs(*view, *split);
+            let part = |first: usize| model.outputs(&x.row_range(first..x.rows().min(first + lessons::AT_ONCE)));
+            let parts: Vec<Matrix> = (0..x.rows()).step_by(lessons::AT_ONCE).map(part).collect();
+            loss.bounded(calibration.apply(Matrix::stacked(&parts.iter().collect::<Vec<_>>())))
         };
         let mut opinions: Vec<Matrix> = self.voices.par_iter().map(opinion).collect();
         self.restrain(&mut opinions);
