@@ -92,6 +92,11 @@ def models() -> Iterator[tuple[str, dict[str, Any]]]:
         column["name"] = name
     old["inputs"][1]["category"]["levels"] = KINDS[1:3]
     yield "format 1", old
+    holed = fit(["y", "second"], "--method=three-step", "--units=3")
+    for domain in holed["coverage"]["inputs"][:2]:
+        middle = holed["inputs"][domain["input"]]["number"]["fill"] // 0.25 * 0.25
+        domain |= {"holes": [[middle + 0.26, middle + 0.74]], "parts": [[1, [middle - 0.51, middle + 1.01]]]}
+    yield "holes, and a target on a part of two ranges", holed
     one = fit(["exact"], *(f"--ignore={place}" for place in range(1, 5)), "--method=three-step", "--units=1")
     yield "one input and one unit", one
     mixed = fit(["y"], "--method=three-step", "--units=3")

@@ -13,6 +13,9 @@ use crate::numeric::{Generator, axpy, dot, squared_distance, stats};
 /// A run that fails teaches nothing of the target, so no promise makes up for a chance of success under this.
 const LEAST_SUCCESS: f64 = 0.7;
 
+/// A value that is worse than the others by so many times their range counts as the worst of them.
+const PENALTY: f64 = 30.0;
+
 /// A bound on another output: `side · (value − limit)` must not be above zero.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Bound {
@@ -43,6 +46,16 @@ fn log_chances(surrogate: &Surrogate<'_>, limit: f64, side: f64, points: &[Vec<f
     surrogate.at(points).into_iter().map(log).collect()
 }
 
+/// The last of some rising values that is no penalty. Those are a few that lie far beyond the whole range of the others.
+fn worst_but_penalties(sorted: &[f64]) -> f64 {
+    let is_last = |&place: &usize| {
+        let range = sorted[place] - sorted[0];
+        sorted.get(place + 1).is_none_or(|next| range > 0.0 && next - sorted[place] > PENALTY * range)
+    };
+    let first = (3 * sorted.len() / 4).max(5).min(sorted.len().saturating_sub(1));
+    (first..sorted.len()).find(is_last).map_or(f64::INFINITY, |place| sorted[place])
+}
+
 /// All that is believed of a region. The objective is always minimised.
 #[derive(Clone)]
 pub(super) struct Beliefs<'a> {
@@ -52,6 +65,8 @@ pub(super) struct Beliefs<'a> {
     pub bounded: Vec<(Bound, Surrogate<'a>)>,
     /// If any run failed: 1 where runs succeed, and −1 where they fail.
     success: Option<Surrogate<'a>>,
+    /// If most runs gave one and the same worst value, and too few gave a better one to show a slope: whether each did.
+    on_plateau: Option<Vec<bool>>,
     /// The runs inside the space that met all bounds, with the objective's warped mean there, the best first.
     pub leaders: Vec<(f64, Vec<f64>)>,
     /// Runs that are made or proposed.
@@ -72,7 +87,14 @@ impl<'a> Beliefs<'a> {
         let surrogate = |value: &dyn Fn(usize) -> f64| {
             Surrogate::of(&runs.space, &frame, &points, &rows.iter().map(|&row| value(row)).collect::<Vec<_>>())
         };
-        let objective = surrogate(&|row| sign * runs.values(0)[row])?;
+        let signed = |row: usize| sign * runs.values(0)[row];
+        let mut known: Vec<f64> = rows.iter().map(|&row| signed(row)).filter(|value| !value.is_nan()).collect();
+        known.sort_by(f64::total_cmp);
+        let cap = worst_but_penalties(&known);
+        let objective = surrogate(&|row| if signed(row) > cap { cap } else { signed(row) })?;
+        let better = known.partition_point(|&value| value < cap);
+        let is_flat = known.len() > 2 * better.max(1) && better <= frame.len() && known.last() == known.get(better);
+        let on_plateau = is_flat.then(|| (0..runs.points.len()).map(|row| signed(row) >= cap).collect());
         let bounded = bounds.iter().map(|bound| Ok((*bound, surrogate(&|row| runs.values(bound.output)[row])?)));
         let bounded = bounded.collect::<Result<_>>()?;
         let has_failed = |row: usize| runs.values(0)[row].is_nan();
@@ -83,7 +105,7 @@ impl<'a> Beliefs<'a> {
         let mut leaders: Vec<_> = objective.at(&feasible).into_iter().map(|(mean, _)| mean).zip(feasible).collect();
         leaders.sort_by(|a, b| a.0.total_cmp(&b.0));
         let region = frame.iter().map(|(low, high)| (low.max(0.0), high.min(1.0))).collect();
-        Ok(Self { runs, region, objective, bounded, success, leaders, taken: runs.points.clone() })
+        Ok(Self { runs, region, objective, bounded, success, on_plateau, leaders, taken: runs.points.clone() })
     }
 
     /// The runs nearest to the best one, as the kernel measures, and a box around them. `None` if they are too few to need a model of their own.
@@ -104,7 +126,8 @@ impl<'a> Beliefs<'a> {
             if runs.space.inputs[input].1.is_fine() { (centre - reach, centre + reach) } else { (0.0, 1.0) }
         };
         let frame = best.iter().enumerate().map(around).collect();
-        (count < runs.points.len() && 2 * rows.iter().filter(is_whole).count() > count).then_some((rows, frame))
+        (self.on_plateau.is_none() && count < runs.points.len() && 2 * rows.iter().filter(is_whole).count() > count)
+            .then_some((rows, frame))
     }
 
     /// The logarithm of the chance that a run succeeds and meets all bounds.
@@ -166,6 +189,22 @@ impl<'a> Beliefs<'a> {
         self.taken.iter().filter(|run| squared_distance(run, point) < 1e-10).count()
     }
 
+    /// Equal results tell a smooth model nothing. So a run lies as far as can be from all others and from the edges,
+    /// but nearer to any better one than to them.
+    fn off_plateau(&self, on_plateau: &[bool], point: &[f64]) -> f64 {
+        let space = &self.runs.space;
+        let is_better = |run: usize| on_plateau.get(run) == Some(&false) && !self.runs.values(0)[run].is_nan();
+        let nearest = |better: bool| {
+            let like = self.taken.iter().enumerate().filter(|(run, _)| is_better(*run) == better);
+            like.map(|(_, run)| space.squared_distance(run, point)).fold(f64::INFINITY, f64::min)
+        };
+        let edges = space.domains().zip(point).filter(|(domain, _)| domain.is_fine());
+        let mirror = edges.map(|(_, place)| (2.0 * point.len() as f64 * place.min(1.0 - place)).powi(2));
+        let (better, flat) = (nearest(true), nearest(false));
+        let astray = if better.is_finite() { (better - flat).max(0.0) } else { 0.0 };
+        mirror.fold(better.min(flat), f64::min) - 10.0 * astray
+    }
+
     /// The point of greatest expected improvement times its feasibility; of greatest feasibility until a run has met
     /// the bounds. A `caution` under 1 shrinks the doubt, and so keeps nearer to what is known.
     pub fn most_promising(&self, caution: f64, batch: &[Vec<f64>], random: &mut Generator) -> Vec<f64> {
@@ -174,6 +213,13 @@ impl<'a> Beliefs<'a> {
             let Some(&(best, _)) = self.leaders.first() else { return scores };
             for (score, log) in scores.iter_mut().zip(self.log_success(points)) {
                 *score -= 1e4 * (LEAST_SUCCESS.ln() - log).max(0.0);
+            }
+            if let Some(on_plateau) = &self.on_plateau {
+                scores
+                    .iter_mut()
+                    .zip(points)
+                    .for_each(|(score, point)| *score += 1e3 * self.off_plateau(on_plateau, point));
+                return scores;
             }
             let noise = self.objective.noise();
             for (score, (mean, doubt)) in scores.iter_mut().zip(self.objective.at(points)) {
@@ -212,7 +258,9 @@ impl<'a> Beliefs<'a> {
         };
         let mut points = self.leading_points();
         points.push(self.runs.space.snapped(&self.search().ranked(&score, &points, random)[0].1));
-        let best = points.swap_remove(stats::greatest(score(&points))?);
+        // In the target's own units, doubt can make the mean of a new point worse than that of the best run.
+        let (best, means) = (stats::greatest(score(&points))?, self.objective.expected(&points, true));
+        let best = points.swap_remove(if means[best][0] > means[0][0] { 0 } else { best });
         (self.log_feasibility(std::slice::from_ref(&best))[0] > 0.5f64.ln()).then_some(best)
     }
 }

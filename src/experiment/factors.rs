@@ -112,12 +112,9 @@ impl<'a> Factors<'a> {
         x
     }
 
-    /// Rows from a scrambled Sobol sequence. Different `parts`, 0 and 1, fill the space of twice the factors together.
+    /// Rows at the quantiles of [`sobol_quantile`].
     pub fn draws(&self, rows: usize, measure: Measure, part: usize) -> Matrix {
-        self.rows(rows, measure, |row, factor| {
-            let (dimension, most) = ((2 * factor + part) as u32, sobol_burley::NUM_DIMENSIONS);
-            sobol_burley::sample(row as u32, dimension % most, dimension / most).into()
-        })
+        self.rows(rows, measure, |row, factor| sobol_quantile(row, factor, part))
     }
 
     /// `x` with the features of some factors taken from `donor`.
@@ -127,4 +124,10 @@ impl<'a> Factors<'a> {
         columns.for_each(|column| crossed.column_mut(column).copy_from_slice(donor.column(column)));
         crossed
     }
+}
+
+/// From a scrambled Sobol sequence. Different `parts`, 0 and 1, fill the space of twice the factors together.
+pub(super) fn sobol_quantile(row: usize, factor: usize, part: usize) -> f64 {
+    let (dimension, most) = ((2 * factor + part) as u32, sobol_burley::NUM_DIMENSIONS);
+    sobol_burley::sample(row as u32, dimension % most, dimension / most).into()
 }

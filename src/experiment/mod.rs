@@ -22,6 +22,7 @@ mod factors;
 mod separable;
 
 mod sobol;
+mod tilted;
 
 mod contributions;
 mod explain;

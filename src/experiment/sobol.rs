@@ -2,6 +2,7 @@
 
 use super::factors::{Factors, Measure};
 use super::separable::Separable;
+use super::tilted::Tilted;
 use crate::numeric::{Matrix, dot, squared_distance};
 
 const DRAWS: usize = 8192;
@@ -54,13 +55,26 @@ impl Variances {
         let explained = |change: &Matrix| by_output(&|output| dot(at_b.column(output), change.column(output)));
         let mut centred = at_a.clone();
         centred.centre_columns();
-        let whole = by_output(&|output| 0.5 * squared_distance(centred.column(output), at_b.column(output)));
+        let mut whole = by_output(&|output| 0.5 * squared_distance(centred.column(output), at_b.column(output)));
         let single = |factor: usize| {
             let change = change(&[factor]);
             (explained(&change), by_output(&|output| 0.5 * dot(change.column(output), change.column(output))))
         };
-        let (first, total): (Vec<_>, Vec<_>) = (0..factors.each.len()).map(single).unzip();
-        let pair = |[a, b]: [usize; 2]| minus(&minus(&explained(&change(&[a, b])), &first[a]), &first[b]);
+        let (mut first, mut total): (Vec<_>, Vec<_>) = (0..factors.each.len()).map(single).unzip();
+        let tilted: Vec<_> =
+            (0..at_a.columns()).filter_map(|output| Tilted::of(factors, output, at_a.column(output))).collect();
+        for own in &tilted {
+            whole[own.output] = own.explained(|_| true);
+            for factor in 0..factors.each.len() {
+                first[factor][own.output] = own.explained(|other| other == factor);
+                total[factor][own.output] = whole[own.output] - own.explained(|other| other != factor);
+            }
+        }
+        let pair = |pair: [usize; 2]| {
+            let mut both = explained(&change(&pair));
+            tilted.iter().for_each(|own| both[own.output] = own.explained(|factor| pair.contains(&factor)));
+            minus(&minus(&both, &first[pair[0]]), &first[pair[1]])
+        };
         Self { whole, first: first.clone(), total, pairs: Vec::new(), is_exact: false }.with_pairs(pair)
     }
 

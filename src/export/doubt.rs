@@ -3,13 +3,16 @@
 use super::expression::{Expression, INPUTS, NOISE, Name, OUTPUTS};
 use super::formulas::{arm, between, exp, max, min, piled, sqrt, strayed_bent, strayed_straight};
 use super::recipe::{Stage, linked, lookup, offset_of, on_feature, on_scale};
-use crate::data::Coding;
+use crate::data::{Coding, NumberCoding};
 use crate::model::{Domain, EMPTY, Link, Model, UNSEEN, reach};
 use crate::network::Curve;
 
 /// The least squared distance to an anchor, and how far the row lies outside the training data.
 pub const SQUARES: Name = Name("squares");
 pub const EXCESS: Name = Name("excess");
+
+/// What one target's own excess counts for the others: enough to raise the flag, and too little to widen them.
+const TRACE: f64 = 1e-20;
 
 pub struct Doubt {
     /// The row in the space of the anchors.
@@ -33,6 +36,8 @@ impl Doubt {
         let coordinate = |&feature: &usize| on_feature(&Curve::straight(feature, 1.0), sources[feature]);
         let in_a_hole = (!coverage.features.is_empty()).then(|| sqrt(SQUARES) - coverage.radius);
         let excesses = in_a_hole.into_iter().chain(coverage.inputs.iter().map(|domain| outside(model, domain)));
+        let traces = (0..model.noise.len()).flat_map(|target| beyond_parts(model, target)).map(|own| TRACE * own);
+        let excesses = excesses.chain(traces);
         Self {
             point: coverage.features.iter().map(coordinate).collect(),
             anchors: coverage.anchors.clone(),
@@ -50,13 +55,25 @@ fn outside(model: &Model, domain: &Domain) -> Expression {
             return lookup(domain.input, coding, [vec![0.0; coding.levels.len()], vec![UNSEEN]].concat());
         }
     };
-    let (x, form) = (|| Expression::Item(INPUTS, domain.input), &coding.forms[0]);
+    let x = || Expression::Item(INPUTS, domain.input);
     let within = min(max(x(), coding.low), coding.high);
-    let nearest = domain.levels.windows(2).fold(within, |otherwise, pair| between(x(), pair[0], pair[1], otherwise));
-    let empty = if domain.had_empty_cells { 0.0 } else { EMPTY };
+    let nearest = domain.gaps().fold(within, |otherwise, [below, above]| between(x(), below, above, otherwise));
+    strayed(x(), nearest, coding, if domain.had_empty_cells { 0.0 } else { EMPTY })
+}
+
+/// How far each input lies from the part of its range where a target was known.
+fn beyond_parts(model: &Model, target: usize) -> impl Iterator<Item = Expression> {
+    model.coverage.parts(&model.encoder, target).map(|(input, coding, [low, high])| {
+        let x = || Expression::Item(INPUTS, input);
+        strayed(x(), min(max(x(), low), high), coding, 0.0)
+    })
+}
+
+fn strayed(x: Expression, nearest: Expression, coding: &NumberCoding, empty: f64) -> Expression {
+    let form = &coding.forms[0];
     match offset_of(coding, form) {
-        None => strayed_straight(x(), nearest, form.scale, empty),
-        Some(offset) => strayed_bent(x(), nearest, coding.low, offset, form.scale, empty),
+        None => strayed_straight(x, nearest, form.scale, empty),
+        Some(offset) => strayed_bent(x, nearest, coding.low, offset, form.scale, empty),
     }
 }
 
@@ -68,7 +85,8 @@ impl Interval {
             let residual = noise.scale.iter().fold(Expression::from(residual / scale), |residual, local| {
                 residual * exp(min(max(Expression::Item(NOISE, 0), local.range[0]), local.range[1]))
             });
-            let arm = scale * arm(residual, side, EXCESS, reach(level));
+            let excess = beyond_parts(model, target).fold(Expression::from(EXCESS), max);
+            let arm = scale * arm(residual, side, excess, reach(level));
             let Link::Bounded { floor, ceiling, corner } = link else { return linked(sum() + arm, link) };
             let end = linked(sum(), link) + arm;
             let (end, near) = match side < 0.0 {

@@ -137,7 +137,9 @@ impl Assembly {
         let rows = self.outcomes.iter().flat_map(|outcome| &outcome.folds.all).copied();
         let rows: Vec<usize> = rows.filter(|&row| !std::mem::replace(&mut seen[row], true)).collect();
         let fields: Vec<_> = samples.inputs.iter().map(|input| input.select(&rows)).collect();
-        let coverage = Coverage::of(&encoder, &fields, &encoder.inputs(&fields, rows.len())?, network.used_inputs());
+        let targets: Vec<_> = samples.targets.iter().map(|target| target.select(&rows)).collect();
+        let coverage =
+            Coverage::of(&encoder, &fields, &targets, &encoder.inputs(&fields, rows.len())?, network.used_inputs());
         Ok(Model {
             noise: noise.into_iter().map(|(_, noise)| noise).collect(),
             links: self.links.clone(),

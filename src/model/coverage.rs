@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::data::{Encoder, distinct_rows};
+use crate::data::{Coding, Encoder, NumberCoding, distinct_rows};
 use crate::numeric::{Matrix, stats};
 use crate::table::Field;
 
@@ -10,6 +10,13 @@ const MOST_ANCHORS: usize = 32;
 
 /// An input with at most this many values, each repeated, was only ever tried at those levels.
 const MOST_LEVELS: usize = 6;
+
+/// A hole among an input's values is wider than this share of its range, and than so many of its usual gaps.
+const HOLE: (f64, f64) = (0.1, 12.0);
+const MOST_HOLES: usize = 3;
+
+/// A target has a range of its own in an input if it lacks an end with this share of the rows, and luck would do so less often than this.
+const LACKING: (f64, f64) = (0.1, 1e-3);
 
 /// A value this near a level, as a share of the gap to the next, is that level.
 pub const NEAR_LEVEL: f64 = 0.05;
@@ -25,6 +32,12 @@ pub struct Domain {
     pub input: usize,
     /// Its few values, rising; none if it had many.
     pub levels: Vec<f64>,
+    /// Among many values: the ends of each wide stretch without any.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub holes: Vec<[f64; 2]>,
+    /// Each target that was known on only a part of its range, with the ends of that part.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub parts: Vec<(usize, [f64; 2])>,
     pub had_empty_cells: bool,
 }
 
@@ -47,8 +60,30 @@ fn approach(squares: &mut [f64], x: &Matrix, features: &[usize], anchor: &[f64])
     squares.iter_mut().zip(sums).for_each(|(least, sum)| *least = if sum < *least { sum } else { *least });
 }
 
+/// The widest holes among rising values, measured as the model sees the input.
+fn holes(coding: &NumberCoding, sorted: &[f64]) -> Vec<[f64; 2]> {
+    let feature = |value: f64| coding.feature(&coding.forms[0], value);
+    let gaps = sorted.windows(2).filter(|pair| pair[0] < pair[1]);
+    let mut gaps: Vec<(f64, [f64; 2])> =
+        gaps.map(|pair| (feature(pair[1]) - feature(pair[0]), [pair[0], pair[1]])).collect();
+    gaps.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let usual = gaps.get(gaps.len() / 2).map_or(0.0, |gap| gap.0);
+    let least = (HOLE.0 * (feature(coding.high) - feature(coding.low))).max(HOLE.1 * usual);
+    gaps.into_iter().take(MOST_HOLES).take_while(|gap| gap.0 > least).map(|gap| gap.1).collect()
+}
+
+/// The range of an input's `values` where a target is known, if that clearly falls short of all of them.
+fn known_part(values: &[f64], sorted: &[f64], target: &Field) -> Option<[f64; 2]> {
+    let rows = (0..values.len()).filter(|&row| !values[row].is_nan() && !target.content.is_missing(row));
+    let known: Vec<f64> = rows.map(|row| values[row]).collect();
+    let (low, high) = stats::range(&known);
+    let inside = sorted.iter().filter(|value| (low..=high).contains(*value)).count() as f64 / sorted.len() as f64;
+    let chance = (1.0 + known.len() as f64 * (1.0 - inside)) * inside.powi(known.len() as i32 - 1);
+    (low <= high && 1.0 - inside > LACKING.0 && chance < LACKING.1).then_some([low, high])
+}
+
 impl Domain {
-    fn of(input: usize, field: &Field) -> Self {
+    fn of(input: usize, coding: &Coding, field: &Field, targets: &[Field]) -> Self {
         let (values, mut levels) = (field.content.numbers().unwrap_or_default(), Vec::new());
         for &value in values.iter().filter(|value| !value.is_nan()) {
             if levels.len() <= MOST_LEVELS && !levels.contains(&value) {
@@ -59,13 +94,23 @@ impl Domain {
         if levels.len() > MOST_LEVELS.min(values.len() / 3) {
             levels.clear();
         }
-        Self { input, levels, had_empty_cells: values.iter().any(|value| value.is_nan()) }
+        let mut sorted: Vec<f64> = values.iter().copied().filter(|value| !value.is_nan()).collect();
+        sorted.sort_unstable_by(f64::total_cmp);
+        let holes = coding.number().filter(|_| levels.is_empty()).map_or(Vec::new(), |coding| holes(coding, &sorted));
+        let part = |(place, target): (usize, &Field)| Some((place, known_part(values, &sorted, target)?));
+        let parts = targets.iter().enumerate().filter_map(part).collect();
+        Self { input, levels, holes, parts, had_empty_cells: sorted.len() < values.len() }
+    }
+
+    /// The stretches within its range that training did not have.
+    pub fn gaps(&self) -> impl Iterator<Item = [f64; 2]> {
+        self.levels.windows(2).map(|pair| [pair[0], pair[1]]).chain(self.holes.iter().copied())
     }
 
     /// The nearest value that training had, or as good as had.
     fn nearest(&self, value: f64, low: f64, high: f64) -> f64 {
-        match self.levels.windows(2).find(|pair| pair[0] < value && value < pair[1]) {
-            Some(&[below, above]) if (value - below).min(above - value) > NEAR_LEVEL * (above - below) => {
+        match self.gaps().find(|pair| pair[0] < value && value < pair[1]) {
+            Some([below, above]) if (value - below).min(above - value) > NEAR_LEVEL * (above - below) => {
                 if value - below < above - value { below } else { above }
             }
             _ => value.clamp(low, high),
@@ -76,7 +121,7 @@ impl Domain {
 impl Coverage {
     /// Each anchor is the row farthest from those before it. There are few enough that the radius spans
     /// the usual gaps between rows, and it has a margin, so that only real holes lie outside.
-    pub fn of(encoder: &Encoder, fields: &[Field], x: &Matrix, features: Vec<usize>) -> Self {
+    pub fn of(encoder: &Encoder, fields: &[Field], targets: &[Field], x: &Matrix, features: Vec<usize>) -> Self {
         let different = distinct_rows(&x.select(&(0..x.rows().min(1000)).collect::<Vec<_>>(), &features)).len();
         let (mut anchors, mut squares, mut farthest) = (Vec::new(), vec![f64::INFINITY; x.rows()], 0);
         for _ in 0..(different / 8).clamp(1, MOST_ANCHORS) {
@@ -87,7 +132,10 @@ impl Coverage {
         let sources = encoder.sources();
         let mut inputs: Vec<usize> = features.iter().map(|&feature| sources[feature].0).collect();
         inputs.dedup();
-        let inputs = inputs.into_iter().map(|input| Domain::of(input, &fields[input])).collect();
+        let inputs = inputs
+            .into_iter()
+            .map(|input| Domain::of(input, &encoder.inputs[input].coding, &fields[input], targets))
+            .collect();
         Self { inputs, features, anchors, radius: 1.5 * squares[farthest].sqrt() }
     }
 
@@ -115,7 +163,38 @@ impl Coverage {
                 }
             }
         }
+        for target in 0..encoder.targets.len() {
+            self.beyond_parts(encoder, fields, target, |row, _| outside[row] = true);
+        }
         (excess, outside)
+    }
+
+    /// The `excess` of all targets, raised where a row lies beyond those that had this one.
+    pub fn excess_of(&self, encoder: &Encoder, fields: &[Field], target: usize, mut excess: Vec<f64>) -> Vec<f64> {
+        self.beyond_parts(encoder, fields, target, |row, beyond| excess[row] = excess[row].max(beyond));
+        excess
+    }
+
+    /// Each input that a target was known on only a part of, with its coding and the ends of that part.
+    pub fn parts<'a>(
+        &'a self,
+        encoder: &'a Encoder,
+        target: usize,
+    ) -> impl Iterator<Item = (usize, &'a NumberCoding, [f64; 2])> {
+        self.inputs.iter().filter_map(move |domain| {
+            let (_, ends) = domain.parts.iter().find(|part| part.0 == target)?;
+            Some((domain.input, encoder.inputs[domain.input].coding.number()?, *ends))
+        })
+    }
+
+    fn beyond_parts(&self, encoder: &Encoder, fields: &[Field], target: usize, mut mark: impl FnMut(usize, f64)) {
+        for (input, coding, [low, high]) in self.parts(encoder, target) {
+            let feature = |value: f64| coding.feature(&coding.forms[0], value);
+            let values = fields[input].content.numbers().unwrap_or_default().iter().enumerate();
+            for (row, &value) in values.filter(|&(_, &value)| value < low || value > high) {
+                mark(row, (feature(value) - feature(value.max(low).min(high))).abs());
+            }
+        }
     }
 
     pub fn fits(&self, encoder: &Encoder) -> bool {

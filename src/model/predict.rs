@@ -138,8 +138,9 @@ impl Model {
             match target {
                 Target::Number { name, .. } => {
                     output_names.push(name.clone());
+                    let own = || self.coverage.excess_of(&self.encoder, fields, index, excess.clone());
                     let ends =
-                        extras.interval.map(|level| self.interval(index, level, &x, outputs.column(index), &excess));
+                        extras.interval.map(|level| self.interval(index, level, &x, outputs.column(index), &own()));
                     for (side, ends) in ["lower", "upper"].into_iter().zip(ends.into_iter().flatten()) {
                         columns.push((format!("{name}_{side}"), Values::Numbers(ends)));
                     }

@@ -197,3 +197,43 @@ fn a_date_brings_the_error_on_later_rows() {
     assert!(by_time.held_out().error() > 0.6 && by_time.later().is_none());
     assert_eq!(by_time.held_out_predictions().unwrap().numbers("row").unwrap()[0], 181.0);
 }
+
+#[test]
+fn a_tenth_of_rows_that_are_not_zero_are_no_glitches() {
+    let y: Vec<f64> = (0..200).map(|row| f64::from(row % 10 == 3)).collect();
+    let model = best(&[("x", &drawn(1, 200, 0.0, 1.0)), ("y", &y)]);
+    assert_close(&predicted(&model, &[("x", &[0.5])]), &[0.1], 0.05);
+}
+
+#[test]
+fn a_few_settings_in_duplicate_are_fitted() {
+    let (x, y) = ([0.0, 0.0, 10.0, 10.0], [50.03, 49.97, 90.1, 89.9]);
+    assert_close(&predicted(&best(&[("x", &x), ("y", &y)]), &[("x", &[0.0, 5.0, 10.0])]), &[50.0, 70.0, 90.0], 0.2);
+}
+
+#[test]
+fn repeats_whose_inputs_jitter_do_not_vouch_for_noise() {
+    let thrice = |values: Vec<f64>, jitter: f64, seed: u64| noisy(values.repeat(3), jitter, seed);
+    for jitter in [0.001, 0.003, 0.01] {
+        let [a, b, c] = [1, 2, 3].map(|seed| thrice(drawn(seed, 60, 0.0, 1.0), jitter, 10 + seed));
+        let y = thrice(noisy(vec![0.0; 60], 1.0, 4), 0.01, 5);
+        let fitted = fit(&[("a", &a), ("b", &b), ("c", &c), ("y", &y)]);
+        let held_out = fitted.held_out_predictions().unwrap();
+        let misses = paired(&held_out.numbers("y").unwrap(), &held_out.numbers("y_predicted").unwrap(), |y, p| y - p);
+        assert!(dot(&misses, &misses) > 0.7 * dot(&y, &y), "at {jitter}");
+    }
+}
+
+#[test]
+fn a_few_codes_do_not_cost_a_target_its_logarithm_and_a_negative_one_stays_so() {
+    let (x, new) = (drawn(1, 150, 0.0, 1.0), grid(1.0, 50));
+    let clean = mapped(&noisy(mapped(&x, |x| 9.0 * x), 0.02, 2), f64::exp);
+    for code in [-1.0, 0.0] {
+        let y: Vec<f64> = (0..150).map(|row| if row % 30 == 7 { code } else { clean[row] }).collect();
+        let got = predicted(&best(&[("x", &x), ("y", &y)]), &[("x", &new)]);
+        assert!(median_relative_error(&got, &mapped(&new, |x| (9.0 * x).exp())) < 0.01, "with {code}");
+    }
+    assert!(!is_set_aside(&fit(&[("x", &x), ("y", &mapped(&clean, |y| (y / 2.0).floor()))])));
+    let model = best(&[("x", &x), ("y", &mapped(&clean, |y| -y))]);
+    assert!(intervals(&model, &[("x", &new)]).1.iter().all(|&upper| upper <= 0.0));
+}

@@ -203,3 +203,23 @@ fn the_commands_close_the_loop_and_take_back_their_own_columns() {
         refuse(&mut rbfront(here, arguments), code, words);
     }
 }
+
+#[test]
+fn one_penalty_does_not_hide_the_best_setting() {
+    let bowl = |a: f64, b: f64| {
+        if a > 1.7 && b > 1.5 || a < -0.9 { 9999.0 } else { 1.0 + (a - 0.5).powi(2) + (b - 1.0).powi(2) }
+    };
+    let runs = made(&square().design(30, 0).unwrap(), "y", bowl);
+    let suggestion = Suggest::new("y").minimise().space(&square()).after(&runs).unwrap();
+    let best = cells(suggestion.best_predicted(), &["a", "b", "y_predicted"]);
+    assert!(runs.numbers("y").unwrap().contains(&9999.0) && bowl(best[0], best[1]) < 1.2 && best[2] < 1.3, "{best:?}");
+}
+
+#[test]
+fn equal_results_send_the_runs_elsewhere() {
+    for centre in [(1.4f64, 0.5f64), (-0.3, 2.4), (0.3, 0.6)] {
+        let bump = |a: f64, b: f64| (1.0 - 4.0 * ((a - centre.0).powi(2) + (b - centre.1).powi(2))).max(0.0);
+        let (runs, _) = closed_loop(&square(), Suggest::new("y").maximise(), 22, |plan| made(plan, "y", bump));
+        assert!(runs.numbers("y").unwrap().iter().any(|&y| y > 0.8), "at {centre:?}");
+    }
+}

@@ -108,3 +108,11 @@ fn the_command_and_the_page_give_the_same_figures() {
     std::fs::write(here.join("short.csv"), "x\n1\n").unwrap();
     refuse(&mut rbfront(here, "explain m.json short.csv"), 1, "needs the column \"kind\"");
 }
+
+#[test]
+fn a_variance_that_lies_in_one_corner_is_still_shared_rightly() {
+    // For exp(kx) on [0, 1], the squared mean over the mean square is r = tanh(k/2) / (k/2).
+    let (explanation, r) =
+        (model_of(0.0, 1.0, AutoFit::new(), |a, b, c| (12.0 * (a + b + c)).exp()).explain(), 6f64.tanh() / 6.0);
+    explanation.indices[..3].iter().for_each(|one| assert_close(&[one.total], &[(1.0 - r) / (1.0 - r.powi(3))], 0.01));
+}

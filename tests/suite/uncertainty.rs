@@ -124,3 +124,30 @@ fn many_well_separated_classes_are_all_found() {
     });
     assert_eq!(AutoFit::new().fit(&read(text, &target_y()).unwrap()).unwrap().held_out().error(), 0.0);
 }
+
+#[test]
+fn a_hole_in_one_input_is_flagged_and_wide() {
+    let (a, b) = (mapped(&drawn(1, 200, 0.0, 0.7), |a| if a < 0.35 { a } else { a + 0.3 }), drawn(2, 200, 0.0, 1.0));
+    let y = noisy(paired(&a, &b, |a, b| (14.0 * a).sin() + b), 0.05, 3);
+    let model = best(&[("a", &a), ("b", &b), ("y", &y)]);
+    let (lower, upper, flags) = intervals(&model, &[("a", &[0.2, 0.4, 0.5, 0.8]), ("b", &[0.5; 4])]);
+    assert_eq!(flags, [false, true, true, false]);
+    assert!(upper[2] - lower[2] > 3.0 * (upper[0] - lower[0]));
+}
+
+#[test]
+fn a_target_that_is_known_on_half_a_range_extrapolates_alone() {
+    let x = drawn(1, 100, 0.0, 1.0);
+    let y = noisy(mapped(&x, |x| 3.0 * x), 0.05, 2);
+    let w = paired(&x, &y, |x, y| if x < 0.5 { -y } else { f64::NAN });
+    let table = Table::of_numbers(&[("x", &x), ("y", &y), ("w", &w)]).unwrap();
+    let model = AutoFit::new().fit(&target_y().target("w").apply(&table).unwrap()).unwrap().best().unwrap();
+    let answers =
+        model.predict_with(&Table::of_numbers(&[("x", &[0.3, 0.9])]).unwrap(), Extras::new().interval(0.9)).unwrap();
+    let widths = |name: &str| {
+        let [lower, upper] = ["lower", "upper"].map(|end| answers.numbers(&format!("{name}_{end}")).unwrap());
+        paired(&upper, &lower, |upper, lower| upper - lower)
+    };
+    assert_eq!(flags(&answers), [false, true]);
+    assert!(widths("w")[1] > 3.0 * widths("w")[0] && widths("y")[1] < 1.5 * widths("y")[0]);
+}

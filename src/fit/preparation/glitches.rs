@@ -57,6 +57,10 @@ pub fn in_target(pilot: &Pilot, line: &[(f64, f64)], x: &Matrix, has_gap: &dyn F
     let others: Vec<f64> = order[suspects.len()..].iter().map(|&row| y[row]).collect();
     let ((low, high), spread) =
         (stats::range(&others), stats::quantile(&others, 0.75) - stats::quantile(&others, 0.25));
+    // The only targets that differ are all there is to learn.
+    if low == high {
+        return Vec::new();
+    }
     // Where the pilot is rough, a value that only carries on a long tail of the targets themselves may be real.
     let continues_a_tail = |row: usize| {
         let reach = if y[row] > 0.0 { high } else { low };

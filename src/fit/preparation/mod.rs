@@ -121,7 +121,8 @@ impl Prepared {
         if is_default {
             finding.link = scale::bounds(&plain_x.select_rows(&sound[..sound.len().min(500)]), &kept);
         }
-        if let Some(of_logs) = of_logs.filter(|_| low > 0.0 && high > 2.0 * low).transpose()? {
+        let allows_logs = |of_logs: &Pilot| (low > 0.0 && high > 2.0 * low) || scale::are_codes(of_logs, &x, &values);
+        if let Some(of_logs) = of_logs.transpose()?.filter(allows_logs) {
             let mut glitches = glitches::in_target(&of_logs, &[], &x, &has_gap);
             glitches.extend((0..rows.len()).filter(|&place| values[place] <= 0.0));
             let judged: Vec<usize> = (0..plain.beliefs.len()).filter(|place| !glitches.contains(place)).collect();

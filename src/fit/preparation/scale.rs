@@ -3,7 +3,7 @@
 use super::pilot::{Pilot, centre_and_scale};
 use crate::fit::constants::preparation;
 use crate::model::Link;
-use crate::numeric::{Matrix, least_squares, stats};
+use crate::numeric::{Matrix, least_squares, squared_distance, stats};
 
 /// Minus the held-out log likelihood of a row, up to a constant, if residuals follow Laplace's law with scales in
 /// proportion to `spreads`.
@@ -35,9 +35,33 @@ pub fn prefers_logarithm(plain: &Pilot, line: &[(f64, f64)], of_logs: &Pilot, ro
     gain > preparation::LOGARITHM_GAIN + 3.0 / rows.len() as f64
 }
 
-/// Bounds where the values pile up, and a floor under values that are never negative. A straight line gets none, since
+/// Whether the values that have no logarithm are one code, or dropouts. A true zero stands beside the least values; most of
+/// these stand beside far greater ones, which are fitted closely.
+pub fn are_codes(of_logs: &Pilot, x: &Matrix, values: &[f64]) -> bool {
+    let judged = of_logs.beliefs.len();
+    let (positive, unfit): (Vec<usize>, Vec<usize>) = (0..judged).partition(|&row| values[row] > 0.0);
+    let is_one_code = unfit.iter().all(|&row| values[row] == values[unfit[0]].round());
+    if unfit.is_empty() || !is_one_code || of_logs.error() * of_logs.scale > 0.25 {
+        return false;
+    }
+    let points = of_logs.curves(&x.row_range(0..judged)).to_rows();
+    let beside = |&row: &usize| {
+        let nearest = stats::least(positive.iter().map(|&other| squared_distance(&points[row], &points[other])));
+        nearest.map_or(0.0, |nearest| values[positive[nearest]])
+    };
+    let least = positive.iter().map(|&row| values[row]).fold(f64::INFINITY, f64::min);
+    stats::median(&unfit.iter().map(beside).collect::<Vec<_>>()) > 10.0 * least
+}
+
+/// Bounds where the values pile up, and one at zero for values that never cross it. A straight line gets none, since
 /// it is expected to go on.
 pub fn bounds(x: &Matrix, values: &[f64]) -> Link {
+    if let (..0.0, ..=0.0) = stats::range(values) {
+        let mirrored = bounds(x, &values.iter().map(|value| -value).collect::<Vec<_>>());
+        let Link::Bounded { floor, ceiling, corner } = mirrored else { return mirrored };
+        let [floor, ceiling] = [ceiling, floor].map(|bound| bound.map(|bound| 0.0 - bound));
+        return Link::Bounded { floor, ceiling, corner };
+    }
     let mut sorted = values.to_vec();
     sorted.sort_unstable_by(f64::total_cmp);
     let runs: Vec<&[f64]> = sorted.chunk_by(|a, b| a == b).collect();
