@@ -241,7 +241,7 @@ class Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
         wanted = [self._labels[code] for code in counted]
         if sorted(wanted) != sorted(self.model_.classes or []):
             del self.model_
-            raise ValueError(f"classes must not be blank, and must differ in more than case or spaces: {wanted}")
+            raise ValueError(f"classes must not be blank, and must differ in more than outer spaces: {wanted}")
         return self
 
     def predict_proba(self, X: Any) -> Array:

@@ -92,6 +92,11 @@ def test_frames_keep_categories_dates_and_gaps():
     assert np.array_equal(estimator.predict(same[8:]), estimator.predict(frame[8:]))
 
 
+def test_classes_may_differ_only_in_case():
+    estimator = rbfront.Classifier().fit(np.arange(60.0)[:, None], np.repeat(["a", "A", "b"], 20))
+    assert estimator.predict([[10], [30], [50]]).tolist() == ["a", "A", "b"]
+
+
 def test_a_period_is_its_ordinal():
     months, y = pd.Series(pd.period_range("2024-01", periods=30, freq="M")), np.arange(30.0)
     estimator = rbfront.Regressor().fit(pd.DataFrame({"month": months.mask(y == 3)}), np.where(y == 3, 15, y))
@@ -140,8 +145,8 @@ def test_mistakes_raise_the_usual_errors(tmp_path):
     for settings in [{"max_bytes": -1}, {"method": "forrest"}, {"increasing": 5}, {"decreasing": "absent"}]:
         with pytest.raises(ValueError):
             rbfront.Regressor(**settings).fit(x, y)
-    with pytest.raises(ValueError, match="more than case"):
-        rbfront.Classifier().fit(x, ["a", "A", "b"] * 20)
+    with pytest.raises(ValueError, match="more than outer spaces"):
+        rbfront.Classifier().fit(x, ["a", "a ", "b"] * 20)
     with pytest.raises(FileNotFoundError):
         rbfront.load(tmp_path / "absent.json")
     with pytest.raises(ValueError, match="low"):
