@@ -89,17 +89,12 @@ impl Samples {
         });
         let settings: Vec<&[usize]> = order.chunk_by(|&a, &b| compare(&inputs, a, b).is_eq()).collect();
         let repeats = stats::median(&settings.iter().map(|rows| rows.len() as f64).collect::<Vec<_>>());
+        // A copy of a row is no repeat of its run.
+        let is_rerun = |rows: &&&[usize]| compare(&targets, rows[0], rows[rows.len() - 1]).is_ne();
+        let are_rerun = || 2 * settings.iter().filter(is_rerun).count() > settings.len();
         let few_repeated = match settings.len() {
-            // Without one of so few, the others tell too little. A copy of a row is no repeat of its run.
-            ..=6 if repeats >= 2.0
-                && 2 * settings
-                    .iter()
-                    .filter(|rows| compare(&targets, rows[0], rows[rows.len() - 1]).is_ne())
-                    .count()
-                    > settings.len() =>
-            {
-                true
-            }
+            // Without one of so few, the others tell too little.
+            ..=6 if repeats >= 2.0 && are_rerun() => true,
             ..=12 => repeats >= 3.0,
             13..=30 => repeats >= 10.0,
             _ => false,

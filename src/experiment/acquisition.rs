@@ -132,7 +132,11 @@ impl<'a> Beliefs<'a> {
 
     /// The logarithm of the chance that a run succeeds and meets all bounds.
     pub fn log_feasibility(&self, points: &[Vec<f64>]) -> Vec<f64> {
-        let mut logs = self.log_success(points);
+        self.with_bounds(self.log_success(points), points)
+    }
+
+    /// Adds the logarithm of the chance of meeting each bound.
+    fn with_bounds(&self, mut logs: Vec<f64>, points: &[Vec<f64>]) -> Vec<f64> {
         for (bound, surrogate) in &self.bounded {
             axpy(&mut logs, 1.0, &log_chances(surrogate, bound.limit, bound.side, points));
         }
@@ -209,9 +213,10 @@ impl<'a> Beliefs<'a> {
     /// the bounds. A `caution` under 1 shrinks the doubt, and so keeps nearer to what is known.
     pub fn most_promising(&self, caution: f64, batch: &[Vec<f64>], random: &mut Generator) -> Vec<f64> {
         let score = |points: &[Vec<f64>]| {
-            let mut scores = self.log_feasibility(points);
+            let successes = self.log_success(points);
+            let mut scores = self.with_bounds(successes.clone(), points);
             let Some(&(best, _)) = self.leaders.first() else { return scores };
-            for (score, log) in scores.iter_mut().zip(self.log_success(points)) {
+            for (score, log) in scores.iter_mut().zip(successes) {
                 *score -= 1e4 * (LEAST_SUCCESS.ln() - log).max(0.0);
             }
             if let Some(on_plateau) = &self.on_plateau {
