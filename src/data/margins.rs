@@ -1,6 +1,6 @@
 //! What people write under and beside a table, which would otherwise pass for data.
 
-use crate::numeric::sum;
+use crate::numeric::{stats, sum};
 use crate::table::numbers::is_missing;
 use crate::table::{Table, key};
 
@@ -10,14 +10,14 @@ const LABELS: [&str; 11] =
 /// The most rows of a summary.
 const SUMMARY_ROWS: usize = 6;
 
-/// The rows above a summary: one that has a label, or that follows a blank line and holds the columns' sums or means.
+/// The rows above a summary, which holds the columns' sums or means, and has a label or follows a blank line.
 pub fn rows_before_totals(sheet: &Table) -> usize {
     let (rows, columns) = (sheet.rows(), sheet.names().len());
     let is_labelled = |row: usize| {
         let label = (0..columns).map(|column| (column, sheet.cell(row, column))).find(|(_, cell)| !is_missing(cell));
         label.is_some_and(|(column, cell)| {
             LABELS.contains(&key(&cell).trim_end_matches(':'))
-                && (0..row).all(|above| sheet.cell(above, column) != cell)
+                && (0..rows).all(|other| other == row || sheet.cell(other, column) != cell)
         })
     };
     let follows_a_gap = |row: usize| {
@@ -27,17 +27,48 @@ pub fn rows_before_totals(sheet: &Table) -> usize {
         let all: Vec<Vec<f64>> = (0..columns).filter_map(|column| sheet.reading(column).numbers().ok()).collect();
         (first..rows).any(|row| {
             let mut filled = all.iter().filter(|numbers| !numbers[row].is_nan()).peekable();
-            filled.peek().is_some() && filled.all(|numbers| is_sum_or_mean(numbers[row], &numbers[..first]))
+            filled.peek().is_some() && filled.all(|numbers| is_sum_or_mean(numbers[row], &known(&numbers[..first])))
         })
     };
-    let is_summary = |&row: &usize| is_labelled(row) || follows_a_gap(row) && sums_up(row);
+    let is_summary =
+        |&row: &usize| is_labelled(row) && ends_in_totals(&sheet.head(row + 1)) || follows_a_gap(row) && sums_up(row);
     (rows.saturating_sub(SUMMARY_ROWS).max(3)..rows).find(is_summary).unwrap_or(rows)
 }
 
+/// Whether most numbers in the last row are totals of those above. The others may be ratios or counts.
+fn ends_in_totals(sheet: &Table) -> bool {
+    let (mut totals, mut others) = (0, 0);
+    for numbers in (0..sheet.names().len()).filter_map(|column| sheet.reading(column).numbers().ok()) {
+        let (value, above) = (numbers[sheet.rows() - 1], known(&numbers[..sheet.rows() - 1]));
+        let (low, high) = stats::range(&above);
+        // Any row has the mean of a constant column.
+        if value.is_nan() || above.iter().all(|&number| number == value) {
+            continue;
+        }
+        let is_rounded = |total: f64| (total - value).abs() <= half_the_last_digit(value);
+        let is_total = is_sum_or_mean(value, &above) || is_rounded(sum(&above)) || is_rounded(stats::mean(&above));
+        match is_total {
+            // A sum beyond all that it adds up is hardly ever met by chance.
+            true if value < low || value > high => totals += 2,
+            true => totals += 1,
+            false => others += 1,
+        }
+    }
+    totals > others
+}
+
+fn half_the_last_digit(value: f64) -> f64 {
+    let decimals = value.to_string().split_once('.').map_or(0, |(_, decimals)| decimals.len());
+    0.5 / 10f64.powi(decimals as i32)
+}
+
+fn known(column: &[f64]) -> Vec<f64> {
+    column.iter().copied().filter(|number| !number.is_nan()).collect()
+}
+
 /// To about the three digits that a saved summary keeps.
-fn is_sum_or_mean(value: f64, column: &[f64]) -> bool {
-    let known: Vec<f64> = column.iter().copied().filter(|number| !number.is_nan()).collect();
-    [1.0, known.len() as f64].iter().any(|count| (sum(&known) / count - value).abs() <= 2e-3 * value.abs())
+fn is_sum_or_mean(value: f64, known: &[f64]) -> bool {
+    [1.0, known.len() as f64].iter().any(|count| (sum(known) / count - value).abs() <= 2e-3 * value.abs())
 }
 
 /// Whether a column has no heading, follows an empty one without any, and is mostly empty itself.

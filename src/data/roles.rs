@@ -177,10 +177,11 @@ impl Roles {
             } else if is_note(&sheet, column) {
                 left_out.push((name.clone(), "a few cells with no heading, beside the table".to_owned()));
             } else {
-                let (content, remark) = sheet
-                    .reading(column)
-                    .judge()
-                    .map_err(|error| invalid!("{error}; or leave the column out with --ignore"))?;
+                let cells = sheet.reading(column);
+                // An experiment proposes its next runs in the words of the earlier ones.
+                let judged = if self.keeps_failures { cells.judge_as_written() } else { cells.judge() };
+                let (content, remark) =
+                    judged.map_err(|error| invalid!("{error}; or leave the column out with --ignore"))?;
                 remarks.extend(remark.map(|remark| (remark, name.clone())));
                 notations.insert(name.clone(), sheet.reading(column).notation(&content));
                 inputs.push(Field { name: name.clone(), content });

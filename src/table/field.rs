@@ -1,12 +1,14 @@
 //! A column whose type has been judged on all its rows.
 
 use std::borrow::Cow;
+use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
 use unicode_normalization::UnicodeNormalization;
 
 use super::column::Values;
 use super::dates::{self, DateOrder};
+use super::numbers::{boolean, is_missing};
 use crate::error::{Result, ensure, invalid};
 
 #[derive(Clone, Debug)]
@@ -15,7 +17,7 @@ pub enum Content {
     Numbers(Vec<f64>),
     /// Days since 1970, and the order of their parts if the column showed one.
     Dates(Vec<f64>, Option<DateOrder>),
-    /// Each row's place in `levels`, which are sorted by [`key`]. The empty level is a missing cell.
+    /// Each row's place in `levels`, which are sorted by [`level_key`]. The empty level is a missing cell.
     Categories { levels: Vec<String>, codes: Vec<usize> },
 }
 
@@ -25,11 +27,16 @@ pub struct Field {
     pub content: Content,
 }
 
-/// What makes two names, or two categories, the same.
+/// What makes two names the same.
 pub fn key(text: &str) -> String {
     // Going through capitals makes ß equal to ss.
     let folded = text.nfkc().collect::<String>().to_uppercase().to_lowercase();
     folded.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// The same for two categories, among which `true` is also 1.
+fn level_key(level: &str) -> String {
+    boolean(level).map_or_else(|| key(level), |flag| u8::from(flag).to_string())
 }
 
 /// The place of a name, letter case and spaces aside. An exact match comes first.
@@ -43,14 +50,14 @@ pub fn find_name(names: &[String], wanted: &str) -> Result<Option<usize>> {
     Ok(alike.first().copied())
 }
 
-/// Finds a cell among categories: by its exact spelling, or else by a [`key`] that only one of them has.
+/// Finds a cell among categories: by its exact spelling, or else by a [`level_key`] that only one of them has.
 pub fn level_finder(levels: &[String]) -> impl Fn(&str) -> Option<usize> + '_ {
     let exact: HashMap<&str, usize> = levels.iter().map(String::as_str).zip(0..).collect();
     let mut alike = HashMap::new();
     for (place, level) in levels.iter().enumerate() {
-        alike.entry(key(level)).and_modify(|only| *only = None).or_insert(Some(place));
+        alike.entry(level_key(level)).and_modify(|only| *only = None).or_insert(Some(place));
     }
-    move |cell| exact.get(cell).copied().or_else(|| *alike.get(&key(cell))?)
+    move |cell| exact.get(cell).copied().or_else(|| *alike.get(&level_key(cell))?)
 }
 
 /// The place of a column, by name or by position from 1.
@@ -74,9 +81,36 @@ pub fn unique_names<'a>(header: impl Iterator<Item = &'a str>) -> Vec<String> {
     header.zip(1..).map(unique).collect()
 }
 
+/// One way in which a column writes a category. They sort by key, and then the commonest first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Spelling {
+    key: String,
+    rows: Reverse<usize>,
+    level: String,
+    id: usize,
+}
+
+impl Spelling {
+    /// Whether it mixes cases as `Aa`, `mM` or `AaBb` do, and as no word does that was merely capitalised.
+    fn is_symbol(&self) -> bool {
+        let is_mixed = |letters: &str| letters.contains(char::is_uppercase) && letters.contains(char::is_lowercase);
+        let has_inner_capital = |word: &str| is_mixed(word) && word.chars().skip(1).any(char::is_uppercase);
+        is_mixed(&self.level) && self.level.matches(char::is_alphabetic).count() == 2
+            || self.level.split(|letter: char| !letter.is_alphabetic()).any(has_inner_capital)
+    }
+}
+
+/// Whether letter case is all that tells the rows apart, or varies only in symbols, and too often for a slip.
+fn case_counts(sorted: &[Spelling]) -> bool {
+    let known: Vec<_> = sorted.chunk_by(|a, b| a.key == b.key).filter(|alike| !is_missing(&alike[0].key)).collect();
+    let varied = || known.iter().filter(|alike| alike.len() > 1);
+    let recurs = |alike: &&[Spelling]| alike[1].rows.0 > (alike[0].rows.0 / 20).max(1);
+    known.len() == 1 || varied().any(recurs) && varied().all(|alike| alike.iter().any(Spelling::is_symbol))
+}
+
 impl Content {
-    /// The categories of cells, where `shown` gives each spelling's level. If it `merges`, levels with one [`key`] take
-    /// their most common form, unless letter case is all that tells the rows apart, as with genotypes.
+    /// The categories of cells, where `shown` gives each spelling's level. If it `merges`, levels with one
+    /// [`level_key`] take their most common form, unless [`case_counts`].
     pub fn of_cells<'a>(
         cells: impl Iterator<Item = Cow<'a, str>>,
         shown: impl Fn(String) -> String,
@@ -92,20 +126,19 @@ impl Content {
         let rows: Vec<usize> = cells.map(spelling_of).collect();
         let mut counts = vec![0usize; spellings.len()];
         rows.iter().for_each(|&spelling| counts[spelling] += 1);
-        let named = spellings.into_iter().map(|(cell, spelling)| (shown(cell), spelling));
-        let mut sorted: Vec<_> = named
-            .map(|(level, spelling)| (key(&level), std::cmp::Reverse(counts[spelling]), level, spelling))
+        let named = spellings.into_iter().map(|(cell, id)| (shown(cell), id));
+        let mut sorted: Vec<Spelling> = named
+            .map(|(level, id)| Spelling { key: level_key(&level), rows: Reverse(counts[id]), level, id })
             .collect();
         sorted.sort();
-        let keys: HashSet<&String> = sorted.iter().map(|entry| &entry.0).filter(|key| !key.is_empty()).collect();
-        let merges = merges && keys.len() > 1;
+        let merges = merges && !case_counts(&sorted);
         if !merges {
-            sorted.sort_by(|a, b| (&a.0, &a.2).cmp(&(&b.0, &b.2)));
+            sorted.sort_by(|a, b| (&a.key, &a.level).cmp(&(&b.key, &b.level)));
         }
         let (mut levels, mut level_of) = (Vec::new(), vec![0; sorted.len()]);
-        for alike in sorted.chunk_by(|a, b| if merges { a.0 == b.0 } else { a.2 == b.2 }) {
-            alike.iter().for_each(|entry| level_of[entry.3] = levels.len());
-            levels.push(alike[0].2.clone());
+        for alike in sorted.chunk_by(|a, b| if merges { a.key == b.key } else { a.level == b.level }) {
+            alike.iter().for_each(|spelling| level_of[spelling.id] = levels.len());
+            levels.push(alike[0].level.clone());
         }
         Self::Categories { levels, codes: rows.into_iter().map(|spelling| level_of[spelling]).collect() }
     }

@@ -6,7 +6,7 @@ use polars::prelude::{Column as Series, DataType, PolarsError, TimeUnit};
 use super::column::{Column, Kind, Values};
 use super::dates::SECONDS_IN_A_DAY;
 use super::field::{find_name, unique_names};
-use super::numbers::is_long_code;
+use super::numbers::outlasts_its_number;
 use super::sheet::Table;
 use crate::error::{Error, ErrorKind, Result, Within, invalid};
 
@@ -27,7 +27,7 @@ impl Table {
         let rows = 0..self.rows();
         let values = |(index, column): (usize, &Column)| {
             let text = |row| column.number(row).map_or_else(|| column.text(row).into(), crate::text::exact);
-            match self.numbers_at(index).filter(|_| !column.texts().any(is_long_code)) {
+            match self.numbers_at(index).filter(|_| !column.texts().any(outlasts_its_number)) {
                 Some(numbers) => Values::Numbers(numbers),
                 None if column.kind == Kind::Flags => {
                     Values::Flags(column.texts().map(|flag| flag == "true").collect())

@@ -7,7 +7,7 @@ use super::column::Kind;
 use super::dates::{self, DateOrder, Dates, is_date};
 use super::dialect::Notation;
 use super::field::Content;
-use super::numbers::{Decimal, is_long_code, is_missing, is_number};
+use super::numbers::{Decimal, is_missing, is_number, outlasts_its_number};
 use super::reading::Reading;
 use crate::error::{Result, invalid};
 use crate::numeric::stats;
@@ -29,7 +29,7 @@ impl<'a> Reading<'a> {
             Ok((content, remark))
         };
         let kind = self.column.kind;
-        if matches!(kind, Kind::Categories | Kind::Flags) {
+        if kind == Kind::Categories {
             return categories(None);
         }
         // No number starts as 07.2024 does.
@@ -41,7 +41,7 @@ impl<'a> Reading<'a> {
             return Ok((Content::Dates(dates.days, dates.order), Some(remark)));
         }
         let not_numbers = match self.numbers() {
-            Ok(_) if kind == Kind::Text && self.holds_codes() => {
+            Ok(_) if kind == Kind::Text && self.holds_codes() && self.flags().is_none() => {
                 return categories(Some("as categories, since the file stores text there"));
             }
             Ok(numbers) => {
@@ -80,10 +80,15 @@ impl<'a> Reading<'a> {
         }
     }
 
+    /// The same for a column whose values are given back to the user, so that booleans must stay words.
+    pub fn judge_as_written(self) -> Result<Judged> {
+        if self.flags().is_some() { Ok((self.categories(&[])?, None)) } else { self.judge() }
+    }
+
     /// The same for a target, which `classify` makes classes in any case.
     pub fn judge_target(self, classify: bool) -> Result<Judged> {
-        let (content, remark) = match self.judge() {
-            Ok((Content::Numbers(numbers), remark)) if classify && !self.column.texts().any(is_long_code) => (
+        let (content, remark) = match self.judge_as_written() {
+            Ok((Content::Numbers(numbers), remark)) if classify && !self.column.texts().any(outlasts_its_number) => (
                 Content::of_cells(numbers.into_iter().map(|number| exact(number).into()), |class| class, false),
                 remark,
             ),

@@ -33,6 +33,17 @@ pub fn is_long_code(cell: &str) -> bool {
     cell.len() > 15 && cell.trim_start_matches('-').bytes().all(|byte| byte.is_ascii_digit())
 }
 
+/// `true` or `false`, in any letter case.
+pub fn boolean(cell: &str) -> Option<bool> {
+    let is_true = cell.trim().eq_ignore_ascii_case("true");
+    (is_true || cell.trim().eq_ignore_ascii_case("false")).then_some(is_true)
+}
+
+/// Whether a cell that reads as a number could not be written back from it.
+pub fn outlasts_its_number(cell: &str) -> bool {
+    is_long_code(cell) || boolean(cell).is_some()
+}
+
 /// Whether a cell is a number with either mark.
 pub fn is_number(cell: &str) -> bool {
     Decimal::Point.parse(cell).or_else(|| Decimal::Comma.parse(cell)).is_some()

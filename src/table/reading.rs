@@ -6,7 +6,7 @@ use super::column::{Column, Kind, NO_RESULT};
 use super::dates::{DateOrder, Dates, ORDERS, clock};
 use super::dialect::Notation;
 use super::field::{Content, level_finder};
-use super::numbers::{Decimal, is_long_code, is_missing, is_void};
+use super::numbers::{Decimal, boolean, is_long_code, is_missing, is_void};
 use super::sheet::Table;
 use crate::error::{Error, Result, ensure, invalid};
 use crate::text::{exact, shortened};
@@ -31,9 +31,23 @@ impl<'a> Reading<'a> {
         Self { usual: Some(usual), ..self }
     }
 
-    /// Every cell must be a number or missing.
+    /// Every cell must be a number or missing. A boolean is 0 or 1.
     pub fn numbers(self) -> Result<Vec<f64>> {
         self.check()?;
+        self.quantities().or_else(|error| self.flags().ok_or(error))
+    }
+
+    /// The 0s and 1s of a column that has `true` or `false`, and else only those numbers and missing cells.
+    pub(super) fn flags(self) -> Option<Vec<f64>> {
+        let flag = |row: usize| match self.column.cell(row) {
+            cell if self.is_missing(&cell) => Some(f64::NAN),
+            cell => boolean(&cell).map(f64::from).or_else(|| cell.parse().ok().filter(|bit| [0.0, 1.0].contains(bit))),
+        };
+        let flags = (0..self.table.rows()).map(flag).collect::<Option<_>>()?;
+        self.column.texts().any(|cell| boolean(cell).is_some()).then_some(flags)
+    }
+
+    fn quantities(self) -> Result<Vec<f64>> {
         let decimal = self.decimal().map_err(|cell| {
             let advice = "its mark may part decimals or thousands, and no other cell tells which; say which with --decimal point or --decimal comma";
             invalid!("column {:?}: {cell:?} is ambiguous: {advice}", self.column.name)
@@ -107,8 +121,10 @@ impl<'a> Reading<'a> {
     pub fn categories(self, known: &[String]) -> Result<Content> {
         self.check()?;
         let decimal = self.decimal().unwrap_or(Decimal::Point);
-        let number =
-            |cell: &str, decimal: Decimal| decimal.parse(cell).filter(|_| !is_long_code(cell)).map(f64::to_bits);
+        let number = |cell: &str, decimal: Decimal| {
+            let value = decimal.parse(cell).filter(|_| !is_long_code(cell));
+            value.or_else(|| boolean(cell).map(f64::from)).map(f64::to_bits)
+        };
         let place_of = level_finder(known);
         let by_number: HashMap<u64, &String> =
             known.iter().filter_map(|level| Some((number(level, Decimal::Point)?, level))).collect();

@@ -2,6 +2,7 @@
 
 mod awkward_tables;
 mod bad_input;
+mod cells;
 mod common;
 mod compare_command;
 mod contract;

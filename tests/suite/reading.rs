@@ -223,8 +223,10 @@ fn letter_case_counts_where_it_is_all_there_is_or_the_user_says_so() {
         (model.predict(&new).unwrap().numbers("y_predicted").unwrap(), samples.notes().to_vec())
     };
     assert_close(&fit(["AA", "Aa", "aa"], target_y()).0, &[0.0, 10.0, 20.0], 0.1);
-    assert_close(&fit(["mM", "MM", "nM"], target_y().dialect(Dialect::new().category("x"))).0, &[0.0, 10.0, 20.0], 0.1);
-    let (merged, notes) = fit(["mM", "MM", "nM"], target_y());
+    assert_close(&fit(["mM", "MM", "nM"], target_y()).0, &[0.0, 10.0, 20.0], 0.1);
+    let words = ["Polish", "polish", "wax"];
+    assert_close(&fit(words, target_y().dialect(Dialect::new().category("x"))).0, &[0.0, 10.0, 20.0], 0.1);
+    let (merged, notes) = fit(words, target_y());
     assert_eq!(merged[0], merged[1]);
     assert_noted(&notes, "--category keeps them apart");
 }
