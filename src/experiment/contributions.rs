@@ -30,10 +30,14 @@ impl Model {
             .select_columns(&factors.each.iter().flat_map(|factor| factor.features.clone()).collect::<Vec<_>>());
         let separable = Separable::of(&factors, Measure::AsInTraining);
         let background = factors.draws(BACKGROUND, Measure::AsInTraining, 0);
-        let of_chunk = |first: usize| {
-            let x = x.row_range(first..x.rows().min(first + CHUNK));
-            separable.as_ref().map_or_else(|| sampled(&factors, &background, &x), |exact| exact.shapley_values(&x))
+        let shapley_values = |x: &Matrix| {
+            separable.as_ref().map_or_else(|| sampled(&factors, &background, x), |exact| exact.shapley_values(x))
         };
+        // The baseline is what any row's values leave of its prediction. A far row would lose it in rounding, so it is
+        // taken from one within the training ranges.
+        let typical = factors.rows(1, Measure::AsInTraining, |_, _| 0.5);
+        let baselines = shapley_values(&typical).iter().fold(factors.outputs(&typical), Matrix::minus);
+        let of_chunk = |first: usize| shapley_values(&x.row_range(first..x.rows().min(first + CHUNK)));
         let chunks: Vec<Vec<Matrix>> = (0..x.rows()).into_par_iter().step_by(CHUNK).map(of_chunk).collect();
         let mut columns = Vec::new();
         for (output, name) in self.explained_outputs() {
@@ -43,9 +47,7 @@ impl Model {
                 parts[factor.input] = chunks.iter().flat_map(|chunk| chunk[place].column(output)).copied().collect();
             }
             let predicted = predictions.column(output);
-            let baseline =
-                (0..x.rows().min(1)).map(|row| predicted[row] - parts.iter().map(|part| part[row]).sum::<f64>());
-            columns.push((format!("{stem}_baseline"), baseline.collect::<Vec<_>>().repeat(x.rows())));
+            columns.push((format!("{stem}_baseline"), vec![baselines[(0, output)]; x.rows()]));
             columns.extend(inputs.iter().map(|input| format!("{stem}_from_{input}")).zip(parts));
             columns
                 .push((if self.classes().is_some() { stem } else { format!("{stem}_predicted") }, predicted.to_vec()));

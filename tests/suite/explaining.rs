@@ -116,3 +116,16 @@ fn a_variance_that_lies_in_one_corner_is_still_shared_rightly() {
         (model_of(0.0, 1.0, AutoFit::new(), |a, b, c| (12.0 * (a + b + c)).exp()).explain(), 6f64.tanh() / 6.0);
     explanation.indices[..3].iter().for_each(|one| assert_close(&[one.total], &[(1.0 - r) / (1.0 - r.powi(3))], 0.01));
 }
+
+#[test]
+fn the_baseline_is_the_mean_whatever_the_rows() {
+    // exp(3a) has the mean (e³ − 1)/3.
+    let model = model_of(0.0, 1.0, AutoFit::new(), |a, _, _| (3.0 * a).exp());
+    let baselines = |a: &[f64]| {
+        let rows =
+            Table::of_numbers(&["a", "b", "c", "idle"].map(|name| (name, if name == "a" { a } else { &[0.5; 2] })));
+        model.contributions(&rows.unwrap()).unwrap().numbers("y_baseline").unwrap()
+    };
+    assert_close(&baselines(&[20.0, 0.5]), &[3f64.exp_m1() / 3.0; 2], 0.05);
+    assert_eq!(baselines(&[20.0, 0.5]), baselines(&[0.1, 0.9]));
+}
