@@ -68,6 +68,16 @@ def of_vector(values: Any) -> Cells:
     return _of_objects((array.astype(f"{array.dtype.kind}8[us]") if array.dtype.kind in "mM" else array).tolist())
 
 
+def labels_of(values: Any) -> list[str]:
+    """As text, since a float would round a long id."""
+    series = nw.from_native(values, series_only=True, pass_through=True)
+    cells = series.to_list() if isinstance(series, nw.Series) else values
+    array = np.asarray(cells, dtype=None if isinstance(cells, np.ndarray) else object)
+    if array.ndim != 1:
+        raise ValueError(f"a column must have one dimension, not {array.ndim}")
+    return _texts(array.tolist())
+
+
 def _of_series(series: nw.Series[Any]) -> Cells:
     if series.dtype in (nw.Categorical, nw.Enum):
         return _texts(series.to_list())

@@ -1,9 +1,10 @@
 """The default fit as scikit-learn's estimators."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import wraps
 from numbers import Integral
-from typing import Any, Self
+from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,13 +13,27 @@ from sklearn.utils import assert_all_finite, check_array, check_random_state, ch
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from . import _native
-from ._columns import Array, Cells, Columns, columns_of, numbered, of_vector, text
+from . import _native, _threads
+from ._columns import Array, Cells, Columns, columns_of, labels_of, numbered, of_vector, text
 from ._evidence import Evidence
 from ._model import Language, Model
 from ._results import FilePath, Page, Table
 
-Input = str | int
+Input = str | int | np.integer[Any]
+Arguments = ParamSpec("Arguments")
+Owner = TypeVar("Owner", bound="_Estimator")
+Result = TypeVar("Result")
+
+
+def _within_n_jobs(
+    method: Callable[Concatenate[Owner, Arguments], Result],
+) -> Callable[Concatenate[Owner, Arguments], Result]:
+    @wraps(method)
+    def limited(self: Owner, /, *arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:
+        with _threads.limited_to(self.n_jobs):
+            return method(self, *arguments, **keywords)
+
+    return limited
 
 
 def _free(name: str, taken: Sequence[str]) -> str:
@@ -31,6 +46,9 @@ def _name_of(y: Any) -> str:
 
 
 class _Estimator(BaseEstimator):  # type: ignore[misc]
+    # A pickle from version 0.2.0 has none of its own.
+    n_jobs: int | None = None
+
     def __init__(
         self,
         *,
@@ -42,6 +60,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         time_limit: float | None = None,
         method: str = "auto",
         random_state: int | np.random.RandomState | None = 0,
+        n_jobs: int | None = None,
     ) -> None:
         self.max_bytes = max_bytes
         self.max_units = max_units
@@ -51,6 +70,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         self.time_limit = time_limit
         self.method = method
         self.random_state = random_state
+        self.n_jobs = n_jobs
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -74,8 +94,10 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
 
     def _settings(self, names: list[str]) -> dict[str, Any]:
         def named(inputs: Input | Sequence[Input]) -> list[str]:
-            listed = [inputs] if isinstance(inputs, str | int) else inputs
+            listed = [inputs] if isinstance(inputs, str | int | np.integer) else list(inputs)
             for place in (one for one in listed if not isinstance(one, str)):
+                if isinstance(place, bool):
+                    raise TypeError("give the inputs by their names or positions, not by a mask")
                 check_scalar(place, "an input's position", Integral, min_val=0, max_val=len(names) - 1)
             return [one if isinstance(one, str) else names[one] for one in listed]
 
@@ -93,6 +115,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
             "method": self.method,
         }
 
+    @_within_n_jobs
     def _fit(self, inputs: Columns, targets: list[tuple[str, Cells]], weights: Any, groups: Any) -> Self:
         names = inputs.names or numbered(len(inputs.cells))
         columns = inputs.named(names)
@@ -113,11 +136,11 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
             if not np.any(weights):
                 raise ValueError("sample_weight must hold at least one weight that is not zero")
         settings["weight"] = None if weights is None else add("sample_weight", weights)
-        settings["group"] = None if groups is None else add("groups", of_vector(groups))
+        settings["group"] = None if groups is None else add("groups", labels_of(groups))
         classes = settings["targets"] if isinstance(targets[0][1], list) else []
-        fitted = _native.fit(
-            columns, settings | {"categories": [names[place] for place in inputs.categories] + classes}
-        )
+        categories = [names[place] for place in inputs.categories] + classes
+        categories += [] if groups is None else [settings["group"]]
+        fitted = _native.fit(columns, settings | {"categories": categories})
         self._names, self._evidence = names, Evidence(fitted)
         self.summary_, figures = fitted.summary()
         self.figures_: dict[str, Any] = json.loads(figures)
@@ -125,26 +148,31 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         self.model_ = Model(fitted.best())
         return self
 
+    @_within_n_jobs
     def at_most_bytes(self, size: int) -> Model:
         """The best model on the front of at most this size. Nothing is trained again."""
         check_is_fitted(self)
         return Model(self._evidence.at_most_bytes(size))
 
+    @_within_n_jobs
     def page(self) -> Page:
         """The evidence for the fit."""
         check_is_fitted(self)
         return Page(self._evidence.html())
 
+    @_within_n_jobs
     def gradient(self, X: Any) -> Table:
         """`dT/dX` for each target or probability T and each numeric input X, in their own units."""
         rows = self._rows(X)
         return self.model_.gradient(rows)
 
+    @_within_n_jobs
     def extrapolated(self, X: Any) -> NDArray[np.bool_]:
         """Whether each row lies outside the training data."""
         rows = self._rows(X)
         return self.model_.extrapolated(rows)
 
+    @_within_n_jobs
     def explain(self, X: Any = None) -> Table:
         """Each input's Sobol indices; or for some rows, each input's contribution to each prediction."""
         check_is_fitted(self)
@@ -155,6 +183,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         self.model_.save(path)
 
+    @_within_n_jobs
     def export(self, path: FilePath, to: Language, *, float: bool = False, interval: float | None = None) -> str:
         """Writes code that needs no rbfront, and tells its size. `float` asks for single precision."""
         check_is_fitted(self)
@@ -178,6 +207,9 @@ class Regressor(RegressorMixin, _Estimator):  # type: ignore[misc]
         Runs one algorithm in place of the default fit, as the command's `--method` does.
     random_state : int, RandomState or None
         The seed of the folds and the starting points.
+    n_jobs : int, optional
+        The number of threads, which changes no result; -1 is all cores, and -2 all but one. None follows
+        `joblib.parallel_config`, and is otherwise -1. In a parallel search, "all" is the worker's share of the cores.
 
     Attributes
     ----------
@@ -207,11 +239,13 @@ class Regressor(RegressorMixin, _Estimator):  # type: ignore[misc]
         names = columns_of(y).names or [f"y{place + 1}" for place in range(values.shape[1])]
         return self._fit(inputs, list(zip(names, values.T, strict=True)), sample_weight, groups)
 
+    @_within_n_jobs
     def predict(self, X: Any) -> Array:
         """The mean for each row."""
         rows = self._rows(X)
         return self.model_.predict(rows).reshape(-1, *self._shape)
 
+    @_within_n_jobs
     def predict_interval(self, X: Any, level: float = 0.9) -> tuple[Array, Array]:
         """The lower and the upper ends of ranges that hold about this share of new rows."""
         rows = self._rows(X)
@@ -222,7 +256,8 @@ class Regressor(RegressorMixin, _Estimator):  # type: ignore[misc]
 class Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
     """The same for classes, with calibrated probabilities. It has the parameters and attributes of `Regressor`.
 
-    Of two classes, `increasing` and `decreasing` hold for the probability of the second in `model_.classes`.
+    Of two classes, `increasing` and `decreasing` hold for the probability of the greater number, such as 10 beside 2,
+    or else of the second in alphabetical order.
     """
 
     def fit(self, X: Any, y: Any, sample_weight: ArrayLike | None = None, groups: ArrayLike | None = None) -> Self:
@@ -244,6 +279,7 @@ class Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
             raise ValueError(f"classes must not be blank, and must differ in more than outer spaces: {wanted}")
         return self
 
+    @_within_n_jobs
     def predict_proba(self, X: Any) -> Array:
         """Rows × classes, in the order of `classes_`."""
         rows = self._rows(X)

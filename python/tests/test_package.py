@@ -7,11 +7,14 @@ import pickle
 import runpy
 import signal
 import subprocess
+import sys
 import threading
 import time
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+import joblib
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -131,18 +134,100 @@ def test_it_works_in_a_forked_process():
 
 
 def test_other_threads_run_and_ctrl_c_ends_a_fit():
+    """The whole fit takes minutes. Times are the processor's, which other programs do not lengthen."""
     x = np.random.default_rng(3).standard_normal((100_000, 30))
-    estimator, timer = rbfront.Regressor(), threading.Timer(0.5, signal.raise_signal, [signal.SIGINT])
-    timer.start()
+    estimator, y, start = rbfront.Regressor(n_jobs=2), np.sin(x).sum(axis=1), time.process_time()
+
+    def interrupt():
+        while time.process_time() < start + 3:
+            time.sleep(0.01)
+        signal.raise_signal(signal.SIGINT)
+
+    threading.Thread(target=interrupt, daemon=True).start()
     with pytest.raises(KeyboardInterrupt):
-        estimator.fit(x, np.sin(x).sum(axis=1))
-        time.sleep(60)
-    assert not hasattr(estimator, "model_")
+        estimator.fit(x, y)
+    assert 3 <= time.process_time() - start < 8 and not hasattr(estimator, "model_")
+    ended = time.process_time()
+    time.sleep(1)
+    assert time.process_time() - ended < 0.2
+
+
+def busy_threads(estimator):
+    """How many of the threads that a fit starts do a fair part of its work."""
+    x = np.random.default_rng(4).standard_normal((400, 4))
+    tasks, ticks = Path("/proc/self/task"), {}
+    fit = threading.Thread(target=estimator.fit, args=(x, np.sin(2 * x).sum(axis=1)))
+    earlier = set(tasks.iterdir())
+    fit.start()
+    while fit.is_alive():
+        for task in set(tasks.iterdir()) - earlier - {tasks / str(fit.native_id)}:
+            with suppress(OSError):
+                ticks[task] = int((task / "schedstat").read_text().split()[0])
+        time.sleep(0.01)
+    return sum(own > 0.1 * max(ticks.values()) for own in ticks.values())
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it counts threads in /proc")
+def test_n_jobs_sets_the_threads_and_changes_no_number(tmp_path):
+    for n_jobs in [1, 3]:
+        estimator = rbfront.Regressor(n_jobs=n_jobs, max_units=4)
+        assert busy_threads(estimator) == n_jobs
+        estimator.save(tmp_path / f"{n_jobs}.json")
+    assert (tmp_path / "1.json").read_text() == (tmp_path / "3.json").read_text()
+
+
+@pytest.mark.parametrize("backend", ["loky", "threading"])
+@pytest.mark.parametrize("n_jobs", [None, -1])
+def test_workers_on_all_cores_take_one_thread_each(backend, n_jobs):
+    def count():
+        with rbfront._threads.limited_to(n_jobs):
+            return rbfront._threads.count()
+
+    workers = joblib.Parallel(max(joblib.cpu_count(), 2), backend=backend)
+    assert workers(joblib.delayed(count)() for _ in range(2)) == [1, 1]
+    with joblib.parallel_config(n_jobs=5):
+        assert count() == (5 if n_jobs is None else int(os.environ.get("RAYON_NUM_THREADS", joblib.cpu_count())))
+
+
+@pytest.mark.parametrize("holder", [np.array, list, pl.Series, partial(pd.Series, dtype="Int64")])
+def test_long_ids_are_different_groups(holder):
+    x, y = plane()
+    numbers = [row // 10 for row in range(60)]
+    by_id, by_number, ungrouped = (
+        rbfront.Regressor(max_units=0).fit(x, np.sin(9 * y), groups=groups).figures_["held_out"]
+        for groups in [holder([10**18 + number for number in numbers]), numbers, None]
+    )
+    assert by_id == by_number != ungrouped
+
+
+def test_booleans_and_their_numbers_are_alike(tmp_path):
+    x, on = plane()[0][:, 0], np.arange(60) % 2 == 0
+    frames = [pd.DataFrame({"x": x, "on": cells}) for cells in [on, on.astype(int), np.where(on, "TRUE", "FALSE")]]
+    for training in frames:
+        estimator = rbfront.Regressor().fit(training, x + 3 * on)
+        estimator.export(tmp_path / "switch.py", "python")
+        for frame in frames:
+            assert estimator.predict(frame) == pytest.approx(x + 3 * on) and not estimator.extrapolated(frame).any()
+            assert runpy.run_path(str(tmp_path / "switch.py"))["predict"](frame)[:, 0] == pytest.approx(x + 3 * on)
+
+
+def test_a_trend_takes_numpys_integers_and_holds_for_the_greater_label():
+    x = np.linspace(0, 1, 60)[:, None]
+    estimator = rbfront.Classifier(increasing=np.int64(0), max_units=np.int64(2)).fit(x, np.where(x[:, 0] > 0.5, 10, 2))
+    assert list(estimator.predict([[0.1], [0.9]])) == [2, 10]
+    with pytest.raises(TypeError, match="mask"):
+        rbfront.Regressor(increasing=[True, False]).fit(*plane())
 
 
 def test_mistakes_raise_the_usual_errors(tmp_path):
     x, y = plane()
-    for settings in [{"max_bytes": -1}, {"method": "forrest"}, {"increasing": 5}, {"decreasing": "absent"}]:
+    for settings in [
+        {"max_bytes": -1},
+        {"method": "forrest"},
+        {"increasing": 5},
+        {"decreasing": "absent"},
+        {"n_jobs": 0},
+    ]:
         with pytest.raises(ValueError):
             rbfront.Regressor(**settings).fit(x, y)
     with pytest.raises(ValueError, match="more than outer spaces"):
