@@ -1,15 +1,18 @@
 //! Dates and times as days since 1970-01-01.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use jiff::civil::{Date, Time};
 use jiff::fmt::strtime::BrokenDownTime;
-use jiff::{Span, SpanTotal, Unit};
+use jiff::{SignedDuration, Span, SpanTotal, Unit};
 use serde::{Deserialize, Serialize};
+use unicode_normalization::UnicodeNormalization;
 
 use crate::numeric::stats;
 
 pub const SECONDS_IN_A_DAY: f64 = 86_400.0;
+const EPOCH: Date = Date::constant(1970, 1, 1);
 
 /// What comes first in a date such as 01/02/03.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
@@ -38,6 +41,12 @@ const MONTHS: &str = "%Y-%m|%Y/%m|%YM%m|%m/%Y|%m-%Y|%b %Y|%B %Y|%b-%Y|%b-%y|%YQ%
 const NUMERIC_MONTHS: &str = "%m.%Y";
 const TIMES: [&str; 4] = ["%I:%M:%S%.f %p", "%I:%M %p", "%H:%M:%S%.f", "%H:%M"];
 
+/// A cell with plain spaces and digits, and without the marks of direction that Windows puts around each number.
+fn plain(cell: &str) -> Cow<'_, str> {
+    let is_shown = |letter: &char| !matches!(letter, '\u{200e}' | '\u{200f}');
+    if cell.is_ascii() { cell.into() } else { cell.nfkc().filter(is_shown).collect() }
+}
+
 fn formats(order: DateOrder) -> impl Iterator<Item = &'static str> {
     [CLEAR, ORDERED[order as usize], MONTHS, NUMERIC_MONTHS].into_iter().flat_map(|formats| formats.split('|'))
 }
@@ -61,7 +70,13 @@ fn parse(cell: &str, format: &str) -> Option<(Date, f64)> {
 }
 
 fn seconds(text: &str) -> Option<f64> {
-    let (parts, length) = TIMES.iter().find_map(|format| BrokenDownTime::parse_prefix(format, text).ok())?;
+    // ISO 8601 allows a decimal comma, and 24:00 for the end of a day. The parser knows neither, nor "p.m.".
+    if let Some(rest) = text.strip_prefix("24:") {
+        return Some(seconds(&format!("00:{rest}"))? + SECONDS_IN_A_DAY);
+    }
+    let text =
+        if text.contains([',', 'm']) { text.replace(',', ".").replace(".m.", "m").into() } else { Cow::from(text) };
+    let (parts, length) = TIMES.iter().find_map(|format| BrokenDownTime::parse_prefix(format, &*text).ok())?;
     let zone = text.get(length..)?.trim_start();
     let offset = match ["Z", "UTC", "GMT"].iter().find_map(|name| zone.strip_prefix(name)).unwrap_or(zone) {
         "" => 0,
@@ -80,7 +95,8 @@ fn seconds(text: &str) -> Option<f64> {
 
 /// A time of day such as `6:30 PM`, or a duration such as `2 days 26:30:00`, in days.
 pub fn clock(cell: &str) -> Option<f64> {
-    let span = || cell.parse::<Span>().ok().filter(|_| cell.contains(':'));
+    let cell = &plain(cell);
+    let span = || cell.parse::<Span>().or_else(|_| format!("{cell}:00").parse()).ok().filter(|_| cell.contains(':'));
     let duration = || span()?.total(SpanTotal::from(Unit::Day).days_are_24_hours()).ok();
     seconds(cell).map(|seconds| seconds / SECONDS_IN_A_DAY).or_else(duration)
 }
@@ -92,6 +108,7 @@ fn could_be_date(cell: &str) -> bool {
 /// Whether a cell is a date in any order. A month alone counts only with `months`, since codes look alike.
 pub fn is_date(cell: &str, months: bool) -> bool {
     let mut formats = [CLEAR].into_iter().chain(ORDERED).chain(months.then_some(MONTHS)).flat_map(|all| all.split('|'));
+    let cell = &plain(cell);
     could_be_date(cell) && formats.any(|format| parse(cell, format).is_some())
 }
 
@@ -117,7 +134,7 @@ impl Dates {
                 let mut formats = [last].into_iter().chain(formats(order)).filter(|_| could_be_date(cell));
                 formats.find_map(|format| Some((parse(cell, format)?, format))).ok_or(row)
             };
-            let date = cell.map(|cell| read(cell.as_ref())).transpose()?;
+            let date = cell.map(|cell| read(&plain(cell.as_ref()))).transpose()?;
             if let Some((_, format)) = date.filter(|&(_, format)| format != last) {
                 last = format;
                 is_ordered |= ORDERED[order as usize].split('|').any(|ordered| ordered == format);
@@ -130,8 +147,7 @@ impl Dates {
         let days = |&(date, seconds, is_short): &(Date, f64, bool)| {
             let centuries = if is_short { (latest - date.year()).div_euclid(100) } else { 0 };
             let date = if centuries == 0 { date } else { date.saturating_add(Span::new().years(100 * centuries)) };
-            date.duration_since(Date::constant(1970, 1, 1)).as_secs_f64() / SECONDS_IN_A_DAY
-                + seconds / SECONDS_IN_A_DAY
+            date.duration_since(EPOCH).as_secs_f64() / SECONDS_IN_A_DAY + seconds / SECONDS_IN_A_DAY
         };
         let days = dates.iter().map(|date| date.as_ref().map_or(f64::NAN, days)).collect();
         Ok(Self { days, order: is_ordered.then_some(order), has_short_years: !short.is_empty() })
@@ -157,9 +173,8 @@ fn latest_year(years: &BTreeSet<i16>) -> i16 {
 
 /// Days since 1970 in ISO 8601, with the time only if there is one.
 pub fn format(days: f64) -> String {
-    let moment = jiff::Timestamp::from_millisecond((days * SECONDS_IN_A_DAY * 1e3).round() as i64)
-        .ok()
-        .filter(|_| days.is_finite());
+    let since = SignedDuration::from_millis((days * SECONDS_IN_A_DAY * 1e3).round() as i64);
+    let moment = EPOCH.at(0, 0, 0, 0).checked_add(since).ok().filter(|_| days.is_finite());
     moment.map_or(String::new(), |moment| {
         moment.strftime(if days.fract() == 0.0 { "%F" } else { "%F %T%.f" }).to_string()
     })

@@ -86,6 +86,9 @@ pub struct Notation {
     pub grouped: bool,
     /// The words that were said to be missing values.
     pub missing: Vec<String>,
+    /// The currency or percent sign of its numbers.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sign: Option<String>,
 }
 
 impl Notation {

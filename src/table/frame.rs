@@ -95,7 +95,7 @@ impl Table {
     }
 }
 
-/// `declared` is the type that the cells stand for: Parquet keeps durations and categories as plain values.
+/// `declared` is the type that the cells stand for: Parquet keeps categories as plain values.
 pub(super) fn column_of(name: &str, series: &Series, declared: &DataType) -> Result<Column> {
     let texts = |kind| -> Result<Column> {
         Ok(Column::of_texts(name, kind, series.cast(&DataType::String)?.str()?.iter().map(Option::unwrap_or_default)))

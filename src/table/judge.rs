@@ -7,7 +7,7 @@ use super::column::Kind;
 use super::dates::{self, DateOrder, Dates, is_date};
 use super::dialect::Notation;
 use super::field::Content;
-use super::numbers::{Decimal, is_missing, is_number, outlasts_its_number};
+use super::numbers::{Decimal, is_missing, is_number, open_end, outlasts_its_number};
 use super::reading::Reading;
 use crate::error::{Result, invalid};
 use crate::numeric::stats;
@@ -40,8 +40,12 @@ impl<'a> Reading<'a> {
             let remark = remark_on_dates(&dates).unwrap_or("as dates".into());
             return Ok((Content::Dates(dates.days, dates.order), Some(remark)));
         }
+        let as_levels = || categories(Some("as categories, since a few numbers and words recur there"));
         let not_numbers = match self.numbers() {
-            Ok(_) if kind == Kind::Text && self.holds_codes() && self.flags().is_none() => {
+            Ok(_) if self.open_end().is_some() && are_levels(&self.counts()) => return as_levels(),
+            Ok(_)
+                if kind == Kind::Text && self.holds_codes() && self.flags().is_none() && self.open_end().is_none() =>
+            {
                 return categories(Some("as categories, since the file stores text there"));
             }
             Ok(numbers) => {
@@ -67,13 +71,8 @@ impl<'a> Reading<'a> {
                 counts.iter().filter(|(cell, _)| is_of_kind(cell)).map(|(_, &count)| count).collect();
             2 * fitting.iter().sum::<usize>() >= counts.values().sum() || 2 * fitting.len() > counts.len()
         };
-        // A slip would not recur, and measurements would not all repeat.
-        let are_levels = counts.len() <= MOST_LEVELS
-            && counts.values().sum::<usize>() >= 3 * counts.len()
-            && counts.iter().all(|(cell, &count)| count > 1 || is_number(cell))
-            && !counts.keys().all(|cell| is_number(cell));
         match kind != Kind::Text && mostly(is_number) {
-            true if are_levels => categories(Some("as categories, since a few numbers and words recur there")),
+            true if are_levels(&counts) => as_levels(),
             true => Err(invalid!("{not_numbers}; or take the column as categories with --category")),
             false if mostly(|cell| is_date(cell, false)) => Err(not_dates),
             false => categories(None),
@@ -125,7 +124,15 @@ impl<'a> Reading<'a> {
             && self.column.text.contains(group)
             && self.column.texts().any(|cell| cell.contains(group) && is_number(cell));
         let decimal = decimal.filter(|&mark| grouped || mark == Decimal::Comma);
-        Notation { decimal, grouped, missing: self.missing_words().cloned().collect() }
+        let sign = content.numbers().and_then(|numbers| self.sign(numbers)).map(String::from);
+        Notation { decimal, grouped, missing: self.missing_words().cloned().collect(), sign }
+    }
+
+    /// The first row with a cell such as `>20`.
+    fn open_end(self) -> Option<usize> {
+        let may_have_one = self.column.text.contains(['<', '>', '≤', '≥', '+']);
+        let mut cells = self.column.texts().take_while(|_| may_have_one);
+        cells.position(|cell| open_end(cell).is_some() && !self.is_missing(cell))
     }
 
     /// Numbers that are stored as text are labels, unless they have decimals and differ in most rows.
@@ -144,7 +151,10 @@ impl<'a> Reading<'a> {
         let gaps = (0..numbers.len()).filter(|&row| numbers[row].is_nan()).map(|row| self.column.text(row));
         let words: BTreeSet<&str> = gaps.filter(|word| !["", "NA", "NaN", "?", "#N/A"].contains(word)).collect();
         let gaps = (!words.is_empty()).then(|| format!("{} as missing", quoted(words)));
-        let found: Vec<String> = marks.into_iter().chain(gaps).collect();
+        let open_end = self
+            .open_end()
+            .map(|row| format!("open ends as numbers, such as {:?} as {}", self.column.text(row), numbers[row] as f32));
+        let found: Vec<String> = marks.into_iter().chain(gaps).chain(open_end).collect();
         (!found.is_empty()).then(|| format!("with {}", found.join(", and ")))
     }
 
@@ -162,6 +172,14 @@ impl<'a> Reading<'a> {
         counts.retain(|cell, _| !self.is_missing(cell));
         counts
     }
+}
+
+/// Whether numbers and words are the levels of one scale. A slip would not recur, and measurements would not all repeat.
+fn are_levels(counts: &HashMap<Cow<'_, str>, usize>) -> bool {
+    counts.len() <= MOST_LEVELS
+        && counts.values().sum::<usize>() >= 3 * counts.len()
+        && counts.iter().all(|(cell, &count)| count > 1 || is_number(cell))
+        && !counts.keys().all(|cell| is_number(cell))
 }
 
 fn remark_on_dates(Dates { days, order, has_short_years }: &Dates) -> Option<String> {

@@ -41,7 +41,29 @@ pub fn boolean(cell: &str) -> Option<bool> {
 
 /// Whether a cell that reads as a number could not be written back from it.
 pub fn outlasts_its_number(cell: &str) -> bool {
-    is_long_code(cell) || boolean(cell).is_some()
+    is_long_code(cell) || boolean(cell).is_some() || open_end(cell).is_some()
+}
+
+/// The bound in a cell such as `>20`, `<0.5` or `65+`, and the side of it that is meant: 1, −1, or 0 for the bound too.
+pub fn open_end(cell: &str) -> Option<(&str, f64)> {
+    const SIDES: [(&str, f64); 6] = [("<=", 0.0), (">=", 0.0), ("≤", 0.0), ("≥", 0.0), ("<", -1.0), (">", 1.0)];
+    let signed = SIDES.iter().find_map(|&(sign, side)| Some((cell.strip_prefix(sign)?.trim_start(), side)));
+    signed.or_else(|| Some((cell.strip_suffix('+')?, 0.0))).filter(|(bound, _)| is_number(bound))
+}
+
+/// The currency or percent sign of a cell that is a number.
+pub fn sign_of(cell: &str) -> Option<&str> {
+    let symbol = cell.matches(|letter| letter == '%' || is_currency(letter)).next();
+    CURRENCIES
+        .into_iter()
+        .chain(["R$"])
+        .find(|name| cell.contains(name))
+        .map(|name| name.trim_end_matches('.'))
+        .or(symbol)
+}
+
+fn is_currency(letter: char) -> bool {
+    matches!(letter, '$' | '¢'..='¥' | '₠'..='₿')
 }
 
 /// Whether a cell is a number with either mark.
@@ -56,9 +78,21 @@ impl Decimal {
         plain.or_else(|| self.parse_dressed(cell)).filter(|number| number.is_finite())
     }
 
+    /// An [`open_end`] as a number. Half of the bound's last digit keeps `>20` apart from 20, and `<1` above zero.
+    pub(crate) fn parse_open_end(self, cell: &str) -> Option<f64> {
+        let (bound, side) = open_end(cell)?;
+        let number = self.parse(bound)?;
+        let fraction = bound.split_once(if self == Self::Point { '.' } else { ',' }).map_or("", |parts| parts.1);
+        let decimals = fraction.bytes().take_while(u8::is_ascii_digit).count() + 2 * usize::from(bound.contains('%'));
+        let last_digit = 10f64.powi(decimals as i32).recip();
+        // With an exponent, the whole number may be smaller than that.
+        let step = if number == 0.0 { last_digit } else { last_digit.min(number.abs()) };
+        Some(number + side * step / 2.0)
+    }
+
     fn parse_dressed(self, cell: &str) -> Option<f64> {
         let (mark, group) = if self == Self::Point { ('.', ',') } else { (',', '.') };
-        let dressing = |letter: char| matches!(letter, '$' | '¢'..='¥' | '₠'..='₿') || letter.is_whitespace();
+        let dressing = |letter: char| is_currency(letter) || letter.is_whitespace();
         let named = |name: &&str| {
             cell.strip_prefix(name)
                 .filter(|rest| rest.starts_with(dressing))

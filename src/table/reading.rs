@@ -6,7 +6,7 @@ use super::column::{Column, Kind, NO_RESULT};
 use super::dates::{DateOrder, Dates, ORDERS, clock};
 use super::dialect::Notation;
 use super::field::{Content, level_finder};
-use super::numbers::{Decimal, boolean, is_long_code, is_missing, is_void};
+use super::numbers::{Decimal, boolean, is_long_code, is_missing, is_void, sign_of};
 use super::sheet::Table;
 use crate::error::{Error, Result, ensure, invalid};
 use crate::text::{exact, shortened};
@@ -54,8 +54,11 @@ impl<'a> Reading<'a> {
         })?;
         let codes: Vec<f64> =
             self.missing_words().filter_map(|word| decimal.parse(word).or(word.parse().ok())).collect();
+        let parse = |cell: &str| {
+            decimal.parse(cell).or_else(|| decimal.parse_open_end(cell).filter(|_| !self.is_missing(cell)))
+        };
         let number = |row| {
-            match self.column.number(row).or_else(|| decimal.parse(self.column.text(row))) {
+            match self.column.number(row).or_else(|| parse(self.column.text(row))) {
             Some(number) if codes.contains(&number) => Ok(f64::NAN),
             Some(number) if number.abs() < 1e100 => Ok(number),
             Some(_) => Err(self.misfit(row, "is beyond the limit of 1e100; correct it or rescale the column")),
@@ -64,15 +67,32 @@ impl<'a> Reading<'a> {
         }
         };
         let numbers: Vec<f64> = (0..self.table.rows()).map(number).collect::<Result<_>>()?;
-        let is_bare = |&row: &usize| {
-            numbers[row].abs() > 0.0 && self.column.number(row).is_none() && !self.column.text(row).contains('%')
-        };
-        match self.column.text.contains('%').then(|| (0..numbers.len()).find(is_bare)).flatten() {
-            Some(row) => {
-                Err(self.misfit(row, "has no percent sign, though other cells have one; write them all alike"))
-            }
-            None => Ok(numbers),
+        self.check_signs(&numbers).map(|()| numbers)
+    }
+
+    /// The first currency or percent sign among the column's `numbers`.
+    pub(super) fn sign(self, numbers: &[f64]) -> Option<&'a str> {
+        let is_plain = self.column.text.bytes().all(|byte| matches!(byte, b'+'..=b'9' | b'e' | b'E'));
+        let cells = self.column.texts().zip(numbers).take_while(|_| !is_plain);
+        cells.filter(|(_, number)| number.abs() > 0.0).find_map(|(cell, _)| sign_of(cell))
+    }
+
+    /// Refuses numbers in two units. Accounts show a currency only in some rows, but a hundredth must always be marked.
+    fn check_signs(self, numbers: &[f64]) -> Result<()> {
+        let Some(sign) = self.sign(numbers) else { return Ok(()) };
+        let usual = self.usual.and_then(|usual| usual.sign.as_deref()).unwrap_or(sign);
+        let written = (0..numbers.len()).filter(|&row| numbers[row].abs() > 0.0 && self.column.number(row).is_none());
+        for row in written {
+            let complaint = match sign_of(self.column.text(row)) {
+                Some(own) if own != sign => format!("is in {own}, but other cells are in {sign}; write them all alike"),
+                Some(own) if own != usual => format!("is in {own}, but the model learned from cells in {usual}"),
+                None if sign == "%" => "has no percent sign, though other cells have one; write them all alike".into(),
+                None if sign == "¢" => "has no ¢, though other cells have one; write them all alike".into(),
+                _ => continue,
+            };
+            return Err(self.misfit(row, &complaint));
         }
+        Ok(())
     }
 
     /// The days of a column that holds only times of day and durations.

@@ -166,3 +166,41 @@ fn a_model_reads_a_new_file_as_it_read_its_own() {
     let model = fit(gain().dialect(Dialect::new().missing("-999")).read(path("two-digit-years.csv")).unwrap());
     assert_eq!(first(&model, row("day,temp\n01/02/45,-999.0\n")), first(&model, row("day,temp\n1945-01-02,\n")));
 }
+
+#[test]
+fn a_word_that_is_utf_8_by_chance_is_no_mix_of_encodings() {
+    let regions = ["PÓŁNOC", "POŁUDNIE", "WSCHÓD", "ZACHÓD"];
+    let text = csv("region;długość;y", 12, |row| format!("{};{};{row}", regions[row % 4], row % 5));
+    let columns = read(encoding_rs::WINDOWS_1250.encode(&text).0, &target_y()).unwrap().table().unwrap().columns();
+    assert_eq!(columns[0].1, Values::Text(regions.repeat(3).into_iter().map(String::from).collect()));
+    assert_eq!(columns[1].0, "długość");
+}
+
+#[test]
+fn gzip_may_be_padded_but_loses_no_rows() {
+    let packed = |text: &str| {
+        let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+        std::io::Write::write_all(&mut encoder, text.as_bytes()).unwrap();
+        encoder.finish().unwrap()
+    };
+    let (first, second) = (packed("x,y\n1,2\n2,4\n"), packed("3,7\n"));
+    for padding in [&[][..], &[0], &[0; 20_000], b"\r\n"] {
+        let samples = read([&first, padding, &second, padding].concat(), &target_y()).unwrap();
+        assert_eq!(samples.table().unwrap().numbers("y").unwrap(), [2.0, 4.0, 7.0]);
+    }
+    assert_fails(read([&first[..], b"\x003,7\n4,9\n5,11\n"].concat(), &target_y()), "gzip");
+    assert!(read([&first[..], &second[..second.len() - 4]].concat(), &target_y()).is_err());
+}
+
+#[test]
+fn a_label_before_the_names_is_no_name() {
+    for (label, gap) in [("Data:", "   "), ("%", " "), ("Columns:", "\t")] {
+        let rows = csv(&format!("{label}{gap}y{gap}x"), 12, |row| format!("{row}.5{gap}{}", row * row));
+        for dialect in [Dialect::new(), Dialect::new().header(4)] {
+            let text = format!("Bench log\nSample:   rod 4   (invented)\n\n{rows}");
+            let table = read(text, &target_y().dialect(dialect)).unwrap().table().unwrap();
+            assert_eq!((table.names(), table.rows()), (vec!["x".into(), "y".into()], 12), "{label}");
+            assert_eq!([table.numbers("y").unwrap()[3], table.numbers("x").unwrap()[3]], [3.5, 9.0]);
+        }
+    }
+}

@@ -211,7 +211,8 @@ fn dates_times_and_money_are_read_as_people_write_them() {
         first_column(',', |row| format!("{row}{}", if row == 3 { "" } else { "%" })),
         "\"3\" has no percent sign",
     );
-    assert_fails(read("x,z,y\n<1,,\n2,3,4\n3,4,5\n4,5,7\n", &Roles::new().target("x")), "\"<1\" is not a number");
+    let below_a_limit = read("x,z,y\n<1,,\n2,3,4\n3,4,5\n4,5,7\n", &Roles::new().target("x")).unwrap();
+    assert_eq!(below_a_limit.table().unwrap().numbers("x").unwrap(), [0.5, 2.0, 3.0, 4.0]);
 }
 
 #[test]

@@ -1,13 +1,14 @@
 //! Files and pipes as UTF-8.
 
 use std::fs::File;
-use std::io::{Cursor, Read, Seek};
+use std::io::{BufRead, BufReader, Cursor, Read, Seek};
 use std::path::Path;
 use std::sync::mpsc::Receiver;
 use std::time::Instant;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8};
+use flate2::bufread::GzDecoder;
 
 use super::pipe::{PAUSE, ahead};
 use crate::error::{Result, Within, ensure, invalid};
@@ -101,7 +102,30 @@ pub fn is_gzip(file: &File) -> Result<bool> {
 /// A file from its start, unpacked if it is gzip. Any earlier reader of it loses its place.
 pub fn from_start(file: &File) -> Result<Bytes> {
     let copy = file.try_clone()?;
-    Ok(if is_gzip(file)? { Box::new(flate2::read::MultiGzDecoder::new(copy)) } else { Box::new(copy) })
+    Ok(if is_gzip(file)? { Box::new(Members(GzDecoder::new(BufReader::new(copy)))) } else { Box::new(copy) })
+}
+
+/// A gzip file's members in turn. flate2's own reader of them refuses the zeros that pad a file to a block.
+struct Members(GzDecoder<BufReader<File>>);
+
+impl Read for Members {
+    fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
+        loop {
+            let length = self.0.read(buffer)?;
+            if length > 0 || buffer.is_empty() {
+                return Ok(length);
+            }
+            let rest = self.0.get_mut();
+            while let Some(0 | b'\r' | b'\n') = rest.fill_buf()?.first() {
+                rest.consume(1);
+            }
+            if rest.fill_buf()?.is_empty() {
+                return Ok(0);
+            }
+            let stand_in = BufReader::with_capacity(0, rest.get_ref().try_clone()?);
+            self.0 = GzDecoder::new(std::mem::replace(rest, stand_in));
+        }
+    }
 }
 
 /// The encoding of this name, or else the one that a byte order mark or the bytes suggest.
@@ -124,8 +148,8 @@ pub fn encoding(name: Option<&str>, bytes: impl Read) -> Result<&'static Encodin
         }
         block.clear();
     }
-    // Signs such as µ, £ and ° with hardly a letter suggest no language, and are most often from Western Windows.
-    Ok(detector.guess((letters.count_ones() < 3).then_some(b"uk"), Utf8Detection::Allow))
+    // Signs such as µ, £ and ° with at most one letter suggest no language, and are most often from Western Windows.
+    Ok(detector.guess((letters.count_ones() < 2).then_some(b"uk"), Utf8Detection::Allow))
 }
 
 /// UTF-8 passes unchanged, so that the parser finds what is wrong with it.

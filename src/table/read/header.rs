@@ -137,11 +137,12 @@ impl<'a> Top<'a> {
         Ok((header, header.map_or(first_data, |index| index + 1)))
     }
 
-    /// A row's cells as names. NumPy and gnuplot write the header as a comment.
+    /// A row's cells as names. NumPy and gnuplot write the header as a comment, and others put `Data:` or `%` before it.
     fn names(&self, index: usize) -> Vec<&'a str> {
         let mut names: Vec<&str> = self.rows[index].cells().collect();
+        let is_label = names[0].ends_with(':') || ["#", "%", "!", "//"].contains(&names[0]);
         match names[0].strip_prefix('#') {
-            Some("") if self.spaces && names.len() > self.width => drop(names.remove(0)),
+            _ if is_label && self.rows[index].reach() > self.width => drop(names.remove(0)),
             Some(name) if name.starts_with(' ') || self.spaces && !name.is_empty() => names[0] = name.trim(),
             _ => {}
         }

@@ -6,7 +6,11 @@ use std::io::{BufReader, Seek, SeekFrom};
 use std::sync::Arc;
 
 use polars::io::parquet::metadata::{FileMetadata, FileMetadataRef};
-use polars::prelude::{ArrowDataType as Arrow, ArrowField, Categories, DataType, ParquetReader, SerReader};
+use polars::prelude::{
+    ArrowDataType as Arrow, ArrowField, ArrowSchema, ArrowTimeUnit, Categories, DataType, ParquetReader, SerReader,
+};
+use polars_parquet::read::schema::{SchemaInferenceOptions, parquet_to_arrow_schema_with_options};
+use polars_parquet::write::schema_to_metadata_key;
 use polars_parquet_format::PageHeader;
 use polars_parquet_format::thrift::protocol::TCompactInputProtocol;
 
@@ -19,7 +23,7 @@ use crate::table::sheet::Table;
 
 pub struct Parquet {
     file: File,
-    /// Without Arrow's schema, whose extensions and offsets polars refuses. Parquet's own types are plain.
+    /// With the [`plain_schema`] in place of the file's own.
     metadata: FileMetadataRef,
     /// What Arrow's schema adds to each plain type. It is `Binary` where a column cannot be read.
     declared: Vec<Option<DataType>>,
@@ -36,6 +40,7 @@ impl Parquet {
             let mut notes = metadata.key_value_metadata.take().into_iter().flatten();
             let pandas = notes.find(|note| note.key == "pandas").and_then(|note| note.value).unwrap_or_default();
             let categorical = categorical(&pandas);
+            metadata.key_value_metadata = Some(vec![schema_to_metadata_key(&plain_schema(&metadata, &schema))]);
             let declared = |field: &ArrowField| match declared(field.dtype()) {
                 None if categorical.contains(field.name.as_str()) => Some(categories()),
                 kind => kind,
@@ -126,6 +131,24 @@ fn check_pages(file: &File, metadata: &FileMetadata) -> Result<()> {
     Ok(())
 }
 
+/// Parquet's own types, since polars refuses some extensions and offsets in Arrow's schema. That gives only the units of
+/// times that Parquet stores as bare integers.
+fn plain_schema(metadata: &FileMetadata, arrow: &ArrowSchema) -> ArrowSchema {
+    // Nanoseconds would reach only from 1678 to 2262.
+    let options = SchemaInferenceOptions { int96_coerce_to_timeunit: ArrowTimeUnit::Microsecond };
+    let mut plain = parquet_to_arrow_schema_with_options(metadata.schema().fields(), &Some(options));
+    for (field, meant) in plain.iter_values_mut().zip(arrow.iter_values()) {
+        field.dtype = match (&field.dtype, &meant.dtype) {
+            (Arrow::Int64, Arrow::Timestamp(unit, _)) => Arrow::Timestamp(*unit, None),
+            (Arrow::Int64, Arrow::Duration(_) | Arrow::Date64) | (Arrow::Int32, Arrow::Time32(_)) => {
+                meant.dtype.clone()
+            }
+            _ => continue,
+        };
+    }
+    plain
+}
+
 fn categories() -> DataType {
     DataType::from_categories(Categories::global())
 }
@@ -142,7 +165,6 @@ fn declared(kind: &Arrow) -> Option<DataType> {
     match kind {
         Arrow::Extension(extension) => declared(&extension.inner),
         Arrow::Dictionary(..) => Some(categories()),
-        Arrow::Duration(_) => Some(DataType::from_arrow_dtype(kind)),
         Arrow::Float16 | Arrow::BinaryView | Arrow::FixedSizeBinary(_) | Arrow::Interval(_) => Some(DataType::Binary),
         Arrow::Decimal256(..) => Some(DataType::Binary),
         _ => kind.is_nested().then_some(DataType::Binary),

@@ -92,15 +92,14 @@ pub fn rows(input: Bytes, delimiter: char, guessed: Option<&'static Encoding>) -
     Ok(Box::new(std::iter::from_fn(move || next().transpose().map(|row| row.map(Some)))))
 }
 
-/// Text in a legacy encoding is hardly ever valid UTF-8 as well, so such a line came from another file.
+/// Refuses a line from another file, in which UTF-8 spells letters that the legacy encoding has too, as `Ã¼` does `ü`.
 fn check_unmixed(text: &str, encoding: &'static Encoding, line: usize) -> Result<()> {
-    let is_utf8 =
-        encoding.is_single_byte() && !text.is_ascii() && std::str::from_utf8(&encoding.encode(text).0).is_ok();
-    if is_utf8 {
-        Err(misfit(line, &format!("is UTF-8, but other lines seem to be {}", encoding.name())))
-    } else {
-        Ok(())
+    let has_letters = |letters: &str| !encoding.encode(letters).2;
+    if encoding.is_single_byte() && !text.is_ascii() && str::from_utf8(&encoding.encode(text).0).is_ok_and(has_letters)
+    {
+        return Err(misfit(line, &format!("is UTF-8, but other lines seem to be {}", encoding.name())));
     }
+    Ok(())
 }
 
 fn misfit(line: usize, complaint: &str) -> Error {

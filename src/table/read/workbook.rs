@@ -1,10 +1,10 @@
 //! The rows of an xlsx workbook.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
 
-use calamine::{Data, DataRef, Reader, SheetType, SheetVisible, Xlsx};
+use calamine::{Data, DataRef, ExcelDateTime, ExcelDateTimeType, Reader, SheetType, SheetVisible, Xlsx};
 use csv::StringRecord;
 use zip::ZipArchive;
 
@@ -17,12 +17,17 @@ use crate::text::{push_exact, quoted};
 const MAX_UNPACKED_BYTES: u64 = 1 << 30;
 const MAX_CELLS: usize = 25_000_000;
 
+/// Excel counts days from 1900. A column whose moments all lie within that year holds hours that ran past 24:00.
+const FIRST_YEAR: f64 = 366.0;
+
 type Archive = ZipArchive<BufReader<File>>;
 type Workbook = Xlsx<BufReader<File>>;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Value {
     Number(f64),
+    /// Days, formatted as a date or a time of day.
+    Moment(f64),
     /// A place in the worksheet's texts.
     Text(usize),
     /// A formula whose result is zero, which is also what programs store that do not calculate.
@@ -37,6 +42,8 @@ struct Worksheet {
     /// A shared text is here once, however many cells show it.
     texts: Vec<String>,
     has_other_results: bool,
+    /// The columns with a moment past the [`FIRST_YEAR`].
+    dated: HashSet<u64>,
 }
 
 /// The rows of the wanted worksheet, or of the fullest visible one.
@@ -68,7 +75,7 @@ pub fn rows(file: File, wanted: Option<&str>, notes: &mut Vec<String>) -> Result
         (choices > 1).then(|| format!("Read the worksheet {name:?}, the fullest of {choices}; --sheet names another.")),
     );
 
-    let Worksheet { cells, texts, has_other_results } = fullest;
+    let (Worksheet { cells, texts, has_other_results, dated }, is_1904) = (fullest, workbook.has_1904_epoch());
     let (first, last) =
         cells.iter().fold((u32::MAX, 0), |(first, last), ((_, column), _)| (first.min(*column), last.max(*column)));
     let width = (last - first) as usize + 1;
@@ -97,7 +104,10 @@ pub fn rows(file: File, wanted: Option<&str>, notes: &mut Vec<String>) -> Result
             let (number, text) = match cell.filter(|&(_, last_row)| line <= last_row).map(|(value, _)| value) {
                 None => (f64::NAN, ""),
                 Some(Value::Text(place)) => (f64::NAN, texts[place].as_str()),
-                Some(Value::Number(number)) => {
+                Some(Value::Moment(days)) if days >= 1.0 && dated.contains(&column) => {
+                    (f64::NAN, &*date(days, is_1904))
+                }
+                Some(Value::Number(number) | Value::Moment(number)) => {
                     shown.clear();
                     push_exact(&mut shown, number);
                     (number, shown.as_str())
@@ -173,14 +183,9 @@ impl Worksheet {
                 (DataRef::Float(number), _) => Some(Value::Number(number)),
                 (DataRef::SharedString(text), _) => *shared.entry(text.as_ptr()).or_insert_with(|| keep(text.into())),
                 (DataRef::DateTime(moment), true) if moment.as_f64() == 0.0 => Some(Value::ZeroResult),
-                // Before the first day there is only a time, which is a plain number of days.
-                (DataRef::DateTime(moment), _) if moment.is_datetime() && moment.as_f64() >= 1.0 => {
-                    let (year, month, day, hour, minute, second, milli) = moment.to_ymd_hms_milli();
-                    let time = format!(" {hour:02}:{minute:02}:{second:02}.{milli:03}");
-                    keep(format!(
-                        "{year:04}-{month:02}-{day:02}{}",
-                        time.trim_end_matches(".000").trim_end_matches(" 00:00:00")
-                    ))
+                (DataRef::DateTime(moment), _) if moment.is_datetime() => {
+                    sheet.dated.extend((moment.as_f64() > FIRST_YEAR).then_some(u64::from(cell.pos.1)));
+                    Some(Value::Moment(moment.as_f64()))
                 }
                 (DataRef::DateTime(duration), _) => Some(Value::Number(duration.as_f64())),
                 (other, _) => keep(Data::from(other).to_string()),
@@ -193,6 +198,13 @@ impl Worksheet {
         }
         Ok(sheet)
     }
+}
+
+fn date(days: f64, is_1904: bool) -> String {
+    let (year, month, day, hour, minute, second, milli) =
+        ExcelDateTime::new(days, ExcelDateTimeType::DateTime, is_1904).to_ymd_hms_milli();
+    let time = format!(" {hour:02}:{minute:02}:{second:02}.{milli:03}");
+    format!("{year:04}-{month:02}-{day:02}{}", time.trim_end_matches(".000").trim_end_matches(" 00:00:00"))
 }
 
 fn check_text(bytes: usize) -> Result<()> {
