@@ -3,16 +3,18 @@
 //! `rbfront lab` writes the calls into the code that evcxr generates. Nothing here is for use by hand.
 
 use std::any::Any;
-use std::fmt::{Arguments, Debug};
+use std::fmt::{Arguments, Debug, Display};
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
 use std::sync::{Mutex, MutexGuard, Once, PoisonError, mpsc};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
+use filedescriptor::{FileDescriptor, StdioDescriptor};
 use serde::{Deserialize, Serialize};
 
-use super::Shown;
+use super::{Shown, panics};
 use crate::Stop;
 
 /// The variable that names the kernel's own folder.
@@ -33,6 +35,54 @@ pub struct Outcome {
     pub recovery: String,
     /// Variables that it consumed, and that could not be copied first.
     pub lost: Vec<String>,
+    /// The statements whose `Result` failed and was not used.
+    pub unused: Vec<UnusedError>,
+}
+
+/// The failures of one statement whose `Result` is not used.
+#[derive(Debug, Deserialize, Serialize)]
+pub struct UnusedError {
+    /// As the user wrote it.
+    pub statement: String,
+    /// The first error.
+    pub message: String,
+    /// How often it failed.
+    pub count: usize,
+}
+
+/// Sends all that this process prints from now on through a program, once for each stream.
+pub fn filter_output(program: &str) {
+    static FILTERS: Once = Once::new();
+    FILTERS.call_once(|| {
+        let streams: [(_, Stdio); 2] =
+            [(StdioDescriptor::Stdout, std::io::stdout().into()), (StdioDescriptor::Stderr, std::io::stderr().into())];
+        for (stream, destination) in streams {
+            if let Err(error) = filter_stream(program, stream, destination) {
+                eprintln!("The kernel cannot start {program}, so end each line that you print: {error}");
+            }
+        }
+    });
+}
+
+/// The program ends with its input, and so with this process.
+fn filter_stream(program: &str, stream: StdioDescriptor, destination: Stdio) -> filedescriptor::Result<()> {
+    let (reader, writer) = std::io::pipe()?;
+    Command::new(program).stdin(reader).stdout(destination).stderr(Stdio::null()).spawn()?;
+    FileDescriptor::redirect_stdio(&writer, stream).map(drop)
+}
+
+fn unused_errors() -> MutexGuard<'static, Vec<UnusedError>> {
+    static UNUSED: Mutex<Vec<UnusedError>> = Mutex::new(Vec::new());
+    UNUSED.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Takes the error of a `Result` that is not used.
+pub fn note_unused(statement: &str, message: String) {
+    let mut errors = unused_errors();
+    match errors.iter_mut().find(|error| error.statement == statement) {
+        Some(error) => error.count += 1,
+        None => errors.push(UnusedError { statement: statement.into(), message, count: 1 }),
+    }
 }
 
 fn failure() -> MutexGuard<'static, Option<String>> {
@@ -56,18 +106,7 @@ pub struct Cell {
 impl Cell {
     /// Starts to watch for an interrupt.
     pub fn begin() -> Self {
-        static HOOK: Once = Once::new();
-        HOOK.call_once(|| {
-            // A panic in a cell becomes its error. Its place in generated code would tell the user nothing.
-            let usual = std::panic::take_hook();
-            std::panic::set_hook(Box::new(move |panic| {
-                let is_in_cell =
-                    panic.location().is_some_and(|place| Path::new(place.file()) == Path::new("src/lib.rs"));
-                if !(is_in_cell && std::thread::current().name() == Some("main")) {
-                    usual(panic);
-                }
-            }));
-        });
+        panics::enter_cell();
         *failure() = None;
         let folder = PathBuf::from(std::env::var_os(FOLDER).unwrap_or_default());
         let (interrupt, stop, (running, ended)) = (folder.join(INTERRUPT), Stop::of_process(), mpsc::channel());
@@ -84,8 +123,7 @@ impl Cell {
 
     /// Takes what the cell unwound with.
     pub fn panicked(&self, panic: &(dyn Any + Send)) {
-        let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-        fail(format_args!("The cell panicked: {}", message.unwrap_or("no message")));
+        fail(format_args!("The cell panicked: {}", panics::describe(panic)));
     }
 
     /// If the cell has failed, hands a variable's old value to `store`, from which `recovery` will take it.
@@ -102,10 +140,12 @@ impl Cell {
 
     /// Tells the kernel how it went.
     pub fn end(self) {
+        panics::leave_cell();
         drop(self.running);
         // If the kernel has gone, there is nobody to tell.
         let _ = self.watcher.join();
-        let outcome = Outcome { failure: failure().take(), ..self.outcome };
+        let outcome =
+            Outcome { failure: failure().take(), unused: std::mem::take(&mut unused_errors()), ..self.outcome };
         let _ = std::fs::write(self.folder.join(OUTCOME), serde_json::to_string(&outcome).unwrap_or_default());
         let _ = writeln!(std::io::stdout(), "{END_OF_TEXT}");
         let _ = writeln!(std::io::stderr(), "{END_OF_TEXT}");
@@ -140,6 +180,25 @@ impl<T: Shown + ?Sized> Value<'_, T> {
     }
 }
 
+impl<T: Display + ?Sized> Value<'_, T> {
+    /// An error's message.
+    pub fn rbfront_message(self) -> String {
+        self.0.to_string()
+    }
+}
+
+/// What is done with an error that is only `Debug`. It takes `self`, so Rust tries it before [`Otherwise`].
+pub trait DebugMessage {
+    /// Its `Debug` text.
+    fn rbfront_message(self) -> String;
+}
+
+impl<T: Debug + ?Sized> DebugMessage for Value<'_, T> {
+    fn rbfront_message(self) -> String {
+        format!("{:?}", self.0)
+    }
+}
+
 /// What is done with other values.
 pub trait Otherwise<T: ?Sized> {
     /// No copy.
@@ -148,6 +207,11 @@ pub trait Otherwise<T: ?Sized> {
         T: Sized,
     {
         None
+    }
+
+    /// The name of an error's type.
+    fn rbfront_message(&self) -> String {
+        format!("an error of type {}", std::any::type_name::<T>())
     }
 
     /// Shows the value as `Debug` text.

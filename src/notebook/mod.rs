@@ -2,6 +2,7 @@
 
 #[doc(hidden)]
 pub mod cell;
+mod panics;
 
 use std::fmt;
 use std::io::Write;

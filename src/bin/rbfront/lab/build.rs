@@ -123,7 +123,8 @@ impl Library {
             update(&template.join("compiler"), &self.rust.description)?;
         }
         if !holds(&template.join("building"), &self.key) {
-            forget_earlier_versions(&build.join("target"))?;
+            // What other versions of rbfront depend on is kept.
+            remove_products(&build.join("target"), &["rbfront", "ctx"])?;
             update(&template.join("building"), &self.key)?;
         }
         self.write_source()?;
@@ -226,14 +227,15 @@ fn source_files() -> Vec<(PathBuf, &'static str)> {
     files
 }
 
-/// Removes what was built from other versions of rbfront, and keeps its dependencies.
-fn forget_earlier_versions(folder: &Path) -> Result<()> {
+/// Removes all that cargo has built from the crates whose names start so.
+pub fn remove_products(folder: &Path, crates: &[&str]) -> Result<()> {
     for entry in std::fs::read_dir(folder).into_iter().flatten() {
         let entry = entry?;
-        if ["rbfront", "ctx-"].iter().any(|name| entry.file_name().to_string_lossy().contains(name)) {
+        let file = entry.file_name().to_string_lossy().into_owned();
+        if crates.iter().any(|name| file.trim_start_matches("lib").starts_with(name)) {
             remove(&entry.path())?;
         } else if entry.file_type()?.is_dir() {
-            forget_earlier_versions(&entry.path())?;
+            remove_products(&entry.path(), crates)?;
         }
     }
     Ok(())

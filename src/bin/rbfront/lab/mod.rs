@@ -2,6 +2,8 @@
 
 mod build;
 mod cache;
+mod filter;
+mod group;
 mod kernel;
 mod outline;
 mod packing;

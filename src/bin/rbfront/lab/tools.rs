@@ -12,6 +12,8 @@ use super::process::{answer, failure, on_path, run};
 use crate::terminal;
 
 const EVCXR_VERSION: &str = "0.22.0";
+/// evcxr as it is published has only TCP, which every user of the machine can listen to.
+const EVCXR_FEATURES: &str = if cfg!(unix) { "zeromq/ipc-transport" } else { "" };
 const SOURCE_IN_SYSROOT: &str = "lib/rustlib/src/rust/library";
 const VENV_PROGRAMS: &str = if cfg!(windows) { "Scripts" } else { "bin" };
 
@@ -78,13 +80,9 @@ impl<'a> Tools<'a> {
     }
 
     pub fn evcxr(&self) -> Option<PathBuf> {
-        let ours = self.cache.root.join(format!("evcxr/bin/evcxr_jupyter{}", std::env::consts::EXE_SUFFIX));
-        // The program does not tell its version, but cargo remembers what it installed.
-        let users = || {
-            let installed = answer(Command::new(&self.rust.cargo).args(["install", "--list"]))?;
-            on_path("evcxr_jupyter").filter(|_| installed.contains(&format!("evcxr_jupyter v{EVCXR_VERSION}:")))
-        };
-        ours.is_file().then_some(ours).or_else(users)
+        let root = self.cache.root.join("evcxr");
+        let program = root.join(format!("bin/evcxr_jupyter{}", std::env::consts::EXE_SUFFIX));
+        (program.is_file() && holds(&root.join("ready"), &evcxr_description())).then_some(program)
     }
 
     /// The part of the standard library's source from which evcxr learns the types of variables.
@@ -150,6 +148,7 @@ impl<'a> Tools<'a> {
             let (root, scratch) = (self.cache.root.join("evcxr"), self.cache.root.join("evcxr-build"));
             let mut cargo = Command::new(&self.rust.cargo);
             cargo.args(["install", "--locked", "--force", "evcxr_jupyter", "--version", EVCXR_VERSION]);
+            cargo.args(["--features", EVCXR_FEATURES]);
             // Through rustup's proxy, a dependency's own toolchain file would choose the compiler.
             cargo.env("RUSTC", &self.rust.rustc);
             let optimised = EVCXR_OPTIMISED.split_whitespace();
@@ -158,7 +157,8 @@ impl<'a> Tools<'a> {
             for setting in ["opt-level=0", "lto='off'", "strip=true"].map(String::from).into_iter().chain(packages) {
                 cargo.arg("--config").arg(format!("profile.release.{setting}"));
             }
-            run(cargo.arg("--root").arg(root).arg("--target-dir").arg(&scratch))?;
+            run(cargo.arg("--root").arg(&root).arg("--target-dir").arg(&scratch))?;
+            update(&root.join("ready"), &evcxr_description())?;
             remove(&scratch)?;
         }
         Ok(())
@@ -206,6 +206,11 @@ impl<'a> Tools<'a> {
     fn source_prefix(&self) -> PathBuf {
         self.cache.root.join(format!("rust-src-{}", self.rust.field("release")))
     }
+}
+
+/// The program tells neither its version nor its features.
+fn evcxr_description() -> String {
+    format!("{EVCXR_VERSION} {EVCXR_FEATURES}")
 }
 
 fn python() -> Result<&'static str> {

@@ -58,6 +58,11 @@ impl Workspace {
         self.0.join("build")
     }
 
+    /// Exists once the kernel is ready for the user's cells.
+    pub fn started(&self) -> PathBuf {
+        self.0.join("started")
+    }
+
     /// Exists once the cell is compiled, and names the variables that it runs with.
     pub fn running(&self) -> PathBuf {
         self.0.join("running")

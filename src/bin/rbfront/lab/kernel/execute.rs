@@ -12,27 +12,29 @@ use crate::lab::cache::remove;
 impl Relay {
     /// Returns the content of the reply.
     pub fn execute(&mut self, request: &Message) -> Result<Value> {
-        let (code, is_silent) =
-            (request.content["code"].as_str().unwrap_or_default(), request.content["silent"] == true);
+        let (code, is_silent) = (request.content["code"].as_str().unwrap_or_default(), request.is_silent());
         self.cells_run += usize::from(!is_silent && request.content["store_history"] != false);
         let count = self.cells_run;
-        if !is_silent {
-            self.publish(request, "execute_input", json!({ "code": code, "execution_count": count }));
-        }
+        self.publish(request, "execute_input", json!({ "code": code, "execution_count": count }));
         if code.lines().any(|line| [":fmt", ":types"].iter().any(|command| line.trim_start().starts_with(command))) {
             std::fs::write(self.workspace.own_format(), "")?;
         }
 
-        (self.cell, self.is_executing) = (Some(request.clone()), true);
+        let earlier = self.cell.replace(request.clone());
+        self.is_executing = true;
         let answer = self.ask(request)?;
         self.is_executing = false;
         let was_interrupted = self.workspace.interrupt().exists();
         remove(&self.workspace.interrupt())?;
         let variables = std::fs::read_to_string(self.workspace.running()).unwrap_or_default();
         let outcome = std::fs::read(self.workspace.outcome()).ok().and_then(|json| serde_json::from_slice(&json).ok());
-        let Outcome { failure, recovery, lost } = outcome.unwrap_or_default();
+        let Outcome { failure, recovery, lost, unused } = outcome.unwrap_or_default();
         if !recovery.is_empty() {
             self.run_unseen(&recovery)?;
+        }
+        if is_silent {
+            // What threads print from now on belongs to a cell that can be seen.
+            self.cell = earlier;
         }
 
         let (errors, results): (Vec<_>, Vec<_>) =
@@ -40,7 +42,7 @@ impl Relay {
         let crash = errors
             .iter()
             .find_map(|error| error.content["evalue"].as_str()?.split_once("Subprocess terminated with status: "));
-        let faults = match (crash, failure) {
+        let mut faults = match (crash, failure) {
             (Some(_), _) if answer.was_killed => vec![Fault::killed(&variables)],
             (Some((_, status)), _) => vec![Fault::crashed(status, &variables)],
             (None, failure) if was_interrupted && (failure.is_some() || !errors.is_empty()) => {
@@ -49,7 +51,8 @@ impl Relay {
             (None, Some(failure)) => vec![Fault::failed(&failure, &lost)],
             (None, None) => errors.iter().map(|error| Fault::of_compiler(&error.content)).collect(),
         };
-        for result in results.into_iter().filter(|_| !is_silent) {
+        faults.extend(Fault::of_unused(&unused));
+        for result in results {
             self.publish(request, result.kind(), wording::result(result.content.clone(), count));
         }
         faults.iter().for_each(|fault| self.publish(request, "error", json!(fault)));

@@ -1,16 +1,19 @@
 //! The kernel that Jupyter starts: a thin layer in front of evcxr, which does the work.
 
+mod address;
 mod execute;
+#[cfg(unix)]
+mod parent;
 mod relay;
 mod wire;
 mod wording;
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use rbfront::Result;
 
+use self::address::Address;
 use self::relay::Relay;
 use self::wire::Wire;
 use super::build::Library;
@@ -27,12 +30,14 @@ const START_UP: &str =
 
 /// Serves Jupyter until it asks for the end.
 pub fn run(cache: &Cache, connection: &Path) -> Result<()> {
-    let mut wire = Wire::to_jupyter(connection)?;
+    #[cfg(unix)]
+    parent::exit_with_jupyter();
+    let wire = Wire::to_jupyter(connection)?;
     let cache_lock = cache.lock()?;
     let tools = Tools::find(cache)?;
     let (Some(evcxr), Some(standard)) = (tools.evcxr(), tools.standard_outline()) else {
         return Err(failure(
-            "a part of the kernel is missing, perhaps since Rust was upgraded; run `rbfront lab --install-only`",
+            "a part of the kernel is missing, perhaps since Rust or rbfront was upgraded; run `rbfront lab --install-only`",
         ));
     };
     let library = Library::new(cache, &tools.rust);
@@ -40,24 +45,21 @@ pub fn run(cache: &Cache, connection: &Path) -> Result<()> {
     let (workspace, workspace_lock) = Workspace::claim(cache, &library.key)?;
     drop(cache_lock);
 
-    let address = wire.free_address()?;
-    // Only its owner can read a temporary file, and so the key in it.
-    let mut address_file = tempfile::NamedTempFile::new_in(&workspace.0)?;
-    address_file.write_all(&serde_json::to_vec(&address).map_err(failure)?)?;
+    let address = Address::new()?;
     let settings = workspace.0.join("settings");
     let mut command = Command::new(evcxr);
     command
         .arg("--control_file")
-        .arg(address_file.path())
+        .arg(address.file())
         .env("EVCXR_TMPDIR", workspace.evcxr())
         .env("EVCXR_CONFIG_DIR", &settings)
         .env("RUST_SRC_PATH", standard)
         // evcxr would otherwise rewrite the user's own `rust` kernel to point at this copy.
         .env("JUPYTER_PATH", &settings)
-        // As its unused standard input, the lock lives as long as evcxr does, even if this process is killed.
+        // As its unused standard input, the lock lives as long as evcxr and its compilers do.
         .stdin(workspace_lock.try_clone()?);
     find_tools_and_libraries(&mut command, &workspace, &library)?;
-    Relay::start(wire, &mut command, &address, workspace)?.serve(START_UP)
+    Relay::start(wire, &mut command, address, workspace)?.serve(START_UP)
 }
 
 /// A cell must find the standard library and ours when it is loaded.

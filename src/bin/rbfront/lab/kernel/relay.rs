@@ -1,20 +1,21 @@
 //! Passes Jupyter's requests to evcxr one at a time, and handles what cannot wait: interrupts, input and the end.
 
 use std::collections::VecDeque;
-use std::net::TcpStream;
-use std::process::{Child, Command};
+use std::process::Command;
 use std::time::{Duration, Instant};
 
-use jupyter_zmq_client::ConnectionInfo;
 use rbfront::Result;
 use rbfront::notebook::cell::END_OF_TEXT;
 use serde_json::{Value, json};
 
-use super::wire::Channel::{Control, IoPub, Shell, Stdin};
+use super::address::Address;
+use super::wire::Channel::{self, Control, IoPub, Shell, Stdin};
 use super::wire::Peer::{Evcxr, Jupyter};
 use super::wire::{Message, Wire};
 use super::wording;
 use crate::lab::cache::remove;
+use crate::lab::filter::UNENDED;
+use crate::lab::group::Group;
 use crate::lab::process::failure;
 use crate::lab::workspace::Workspace;
 use crate::terminal;
@@ -39,7 +40,7 @@ pub struct Answer {
 pub struct Relay {
     pub wire: Wire,
     pub workspace: Workspace,
-    evcxr: Child,
+    evcxr: Group,
     /// Requests that wait for their turn, each with whether it is to be refused.
     pub queue: VecDeque<(Message, bool)>,
     /// The latest cell, under which printed text appears.
@@ -52,32 +53,25 @@ pub struct Relay {
 }
 
 impl Relay {
-    pub fn start(wire: Wire, evcxr: &mut Command, address: &ConnectionInfo, workspace: Workspace) -> Result<Self> {
-        let evcxr = evcxr.spawn().map_err(|error| failure(format!("cannot run evcxr: {error}")))?;
-        let queue = VecDeque::new();
-        let mut relay = Self {
+    pub fn start(mut wire: Wire, evcxr: &mut Command, address: Address, workspace: Workspace) -> Result<Self> {
+        let mut evcxr = Group::spawn(evcxr).map_err(|error| failure(format!("cannot run evcxr: {error}")))?;
+        wire.connect_evcxr(&address, || check(&mut evcxr))?;
+        Ok(Self {
             wire,
             workspace,
             evcxr,
-            queue,
+            queue: VecDeque::new(),
             cell: None,
             is_executing: false,
             cells_run: 0,
             ended_streams: 0,
             is_ending: false,
-        };
-        // evcxr opens this port last. A socket that finds it closed would wait for over a second.
-        while TcpStream::connect((&*address.ip, address.iopub_port)).is_err() {
-            relay.check_evcxr()?;
-            std::thread::sleep(TICK / 10);
-        }
-        relay.wire.connect_evcxr(address)?;
-        Ok(relay)
+        })
     }
 
     pub fn serve(mut self, start_up: &str) -> Result<()> {
-        let mut served = self.run_unseen(start_up);
-        while served.is_ok() {
+        let mut served = self.run_unseen(start_up).and_then(|()| Ok(std::fs::write(self.workspace.started(), "")?));
+        while served.is_ok() && !self.is_ending {
             served = match self.queue.pop_front() {
                 Some((request, is_refused)) => self.answer(&request, is_refused),
                 None => self.listen().map(drop),
@@ -99,6 +93,7 @@ impl Relay {
         let reply = match request.kind() {
             "execute_request" if is_refused => Some(json!({ "status": "aborted", "execution_count": self.cells_run })),
             "execute_request" => Some(self.execute(request)?),
+            "kernel_info_request" | "shutdown_request" => self.reply_on_either_channel(request),
             // evcxr gives no reply to these, and some clients wait for one.
             "comm_info_request" => Some(json!({ "status": "ok", "comms": {} })),
             "history_request" => Some(json!({ "status": "ok", "history": [] })),
@@ -110,15 +105,34 @@ impl Relay {
                 })
             }
         };
-        if let Some(content) = reply {
-            self.wire.send(Jupyter(Shell), request.child(&request.kind().replace("_request", "_reply"), content));
-        }
+        self.reply(Shell, request, reply);
         self.publish(request, "status", json!({ "execution_state": "idle" }));
         Ok(())
     }
 
+    /// For the requests that mean the same on the shell and the control channel, and need no evcxr.
+    fn reply_on_either_channel(&mut self, request: &Message) -> Option<Value> {
+        match request.kind() {
+            "kernel_info_request" => Some(wording::kernel_info()),
+            "shutdown_request" => {
+                self.is_ending = true;
+                Some(json!({ "status": "ok", "restart": request.content["restart"] == true }))
+            }
+            _ => None,
+        }
+    }
+
+    fn reply(&self, channel: Channel, request: &Message, content: Option<Value>) {
+        if let Some(content) = content {
+            self.wire.send(Jupyter(channel), request.child(&request.kind().replace("_request", "_reply"), content));
+        }
+    }
+
+    /// Of a silent cell, only the kernel's status is told.
     pub fn publish(&self, parent: &Message, kind: &str, content: Value) {
-        self.wire.send(Jupyter(IoPub), parent.child(kind, content));
+        if kind == "status" || !parent.is_silent() {
+            self.wire.send(Jupyter(IoPub), parent.child(kind, content));
+        }
     }
 
     /// Waits until evcxr has done a request, and all that it printed has arrived.
@@ -127,8 +141,7 @@ impl Relay {
         remove(&self.workspace.outcome())?;
         self.ended_streams = 0;
         self.wire.send(Evcxr(Shell), request.clone());
-        let has_reply =
-            ["kernel_info", "is_complete", "execute", "complete", "inspect"].map(|kind| format!("{kind}_request"));
+        let has_reply = ["is_complete", "execute", "complete", "inspect"].map(|kind| format!("{kind}_request"));
         let has_reply = has_reply.iter().any(|kind| kind == request.kind());
         let (mut answer, mut is_idle, mut interrupted, mut heard) = (Answer::default(), false, None, Instant::now());
         loop {
@@ -169,7 +182,7 @@ impl Relay {
 
     /// Handles at most one message, and returns it if it is from evcxr's shell or for all to see.
     pub fn listen(&mut self) -> Result<Option<Message>> {
-        let Some((from, message)) = self.wire.receive(TICK) else { return self.check_evcxr().map(|()| None) };
+        let Some((from, message)) = self.wire.receive(TICK) else { return check(&mut self.evcxr).map(|()| None) };
         match from {
             Jupyter(Shell) => self.queue.push_back((message, false)),
             Jupyter(Control) => self.control(&message)?,
@@ -190,51 +203,42 @@ impl Relay {
 
     fn print(&mut self, stream: &Value) {
         let line = stream["text"].as_str().unwrap_or_default();
-        let last = line.trim_end_matches('\n').strip_suffix(END_OF_TEXT);
+        let before = |ending| line.trim_end_matches('\n').strip_suffix(ending);
+        let text = before(END_OF_TEXT).or(before(UNENDED)).unwrap_or(line);
         // Without a cell, this is from evcxr's start.
-        if let Some(cell) = self.cell.as_ref().filter(|_| last != Some("")) {
-            self.publish(cell, "stream", json!({ "name": stream["name"], "text": last.unwrap_or(line) }));
+        if let Some(cell) = self.cell.as_ref().filter(|_| !text.is_empty()) {
+            self.publish(cell, "stream", json!({ "name": stream["name"], "text": text }));
         }
-        self.ended_streams += usize::from(last.is_some());
+        self.ended_streams += usize::from(before(END_OF_TEXT).is_some());
     }
 
     fn control(&mut self, request: &Message) -> Result<()> {
-        let reply = |kind, content| self.wire.send(Jupyter(Control), request.child(kind, content));
-        match request.kind() {
-            "interrupt_request" => {
-                if self.is_executing {
-                    std::fs::write(self.workspace.interrupt(), "")?;
-                }
-                reply("interrupt_reply", json!({ "status": "ok" }));
+        let reply = if request.kind() == "interrupt_request" {
+            if self.is_executing {
+                std::fs::write(self.workspace.interrupt(), "")?;
             }
-            "shutdown_request" => {
-                reply("shutdown_reply", json!({ "status": "ok", "restart": request.content["restart"] }));
-                self.is_ending = true;
-                return Err(failure("the kernel was shut down"));
-            }
-            // A client learns in this way that a busy kernel is alive.
-            "kernel_info_request" => reply("kernel_info_reply", json!({ "status": "ok", "protocol_version": "5.3" })),
-            _ => {}
-        }
-        Ok(())
+            Some(json!({ "status": "ok" }))
+        } else {
+            self.reply_on_either_channel(request)
+        };
+        self.reply(Control, request, reply);
+        // An error also leaves a request that is under way.
+        if self.is_ending { Err(failure("the kernel was shut down")) } else { Ok(()) }
     }
 
     /// This is what an interrupt means to evcxr.
     fn kill_cell(&self) {
         self.wire.send(Evcxr(Control), Message::new("interrupt_request", json!({}), None));
     }
-
-    fn check_evcxr(&mut self) -> Result<()> {
-        self.evcxr.try_wait()?.map_or(Ok(()), |status| Err(failure(format!("evcxr has ended ({status})"))))
-    }
 }
 
 impl Drop for Relay {
-    /// A cell or a compiler would otherwise run on. The pause lets the last messages leave.
+    /// The pause lets the last messages leave.
     fn drop(&mut self) {
-        let _ = std::fs::write(self.workspace.interrupt(), "");
-        self.kill_cell();
         std::thread::sleep(2 * TICK);
-        let _ = self.evcxr.kill().and_then(|()| self.evcxr.wait());
     }
+}
+
+fn check(evcxr: &mut Group) -> Result<()> {
+    evcxr.status()?.map_or(Ok(()), |status| Err(failure(format!("evcxr has ended ({status})"))))
 }

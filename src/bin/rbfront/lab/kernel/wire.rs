@@ -1,19 +1,30 @@
 //! The sockets to Jupyter and to evcxr, as one queue of messages.
 
 use std::collections::HashMap;
-use std::net::Ipv4Addr;
 use std::path::Path;
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::Duration;
 
 use jupyter_zmq_client::{self as jupyter, Connection, ConnectionInfo, JupyterMessage, RawMessage, UnknownMessage};
 use rbfront::Result;
-use serde_json::{Value, json};
+use ring::hmac;
+use serde_json::Value;
 use tokio::runtime::Runtime;
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
-use zeromq::{SocketRecv, SocketSend};
+use zeromq::{DealerSocket, Socket, SocketOptions, SocketRecv, SocketSend, SubSocket};
 
+use super::address::Address;
 use crate::lab::process::failure;
+
+/// The ways of signing a message, by their names in a connection file.
+static SIGNATURE_SCHEMES: [(&str, &hmac::Algorithm); 4] = [
+    ("hmac-sha256", &hmac::HMAC_SHA256),
+    ("hmac-sha384", &hmac::HMAC_SHA384),
+    ("hmac-sha512", &hmac::HMAC_SHA512),
+    ("hmac-sha1", &hmac::HMAC_SHA1_FOR_LEGACY_USE_ONLY),
+];
+
+const PAUSE: Duration = Duration::from_millis(10);
 
 #[derive(Clone, Copy, Eq, Hash, PartialEq)]
 pub enum Channel {
@@ -51,6 +62,11 @@ impl Message {
         &self.envelope.header.msg_type
     }
 
+    /// Whether this is a cell that is to show nothing.
+    pub fn is_silent(&self) -> bool {
+        self.kind() == "execute_request" && self.content["silent"] == true
+    }
+
     pub fn follows(&self, parent: &Self) -> bool {
         self.envelope.parent_header.as_ref().is_some_and(|header| header.msg_id == parent.envelope.header.msg_id)
     }
@@ -77,6 +93,7 @@ pub struct Wire {
 impl Wire {
     pub fn to_jupyter(connection: &Path) -> Result<Self> {
         let address: ConnectionInfo = serde_json::from_slice(&std::fs::read(connection)?).map_err(failure)?;
+        let key = signing_key(&address)?;
         let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
         let session = uuid::Uuid::new_v4().to_string();
         let mut wire = Self { runtime, session: session.clone(), arrivals: channel(), departures: HashMap::new() };
@@ -85,44 +102,57 @@ impl Wire {
             (Channel::Control, wire.wait(jupyter::create_kernel_control_connection(&address, &session))?),
             (Channel::Stdin, wire.wait(jupyter::create_kernel_stdin_connection(&address, &session))?),
         ];
-        for (channel, router) in routers {
+        for (channel, mut router) in routers {
+            router.mac = key.clone();
             wire.join(Peer::Jupyter(channel), router.split());
         }
         let iopub = wire.wait(jupyter::create_kernel_iopub_connection(&address, &session))?;
-        wire.write_to(Peer::Jupyter(Channel::IoPub), iopub);
-        let mut heart = wire.wait(jupyter::create_kernel_heartbeat_connection(&address))?;
-        wire.runtime.spawn(async move { while heart.single_heartbeat().await.is_ok() {} });
+        wire.write_to(Peer::Jupyter(Channel::IoPub), Connection { mac: key, ..iopub });
+        let mut heart = wire.wait(jupyter::create_kernel_heartbeat_connection(&address))?.socket;
+        wire.runtime.spawn(async move {
+            loop {
+                match heart.recv().await {
+                    Ok(beat) => drop(heart.send(beat).await),
+                    Err(_) => tokio::time::sleep(PAUSE).await,
+                }
+            }
+        });
         Ok(wire)
     }
 
-    /// Ports of this machine for evcxr, and a key that only the two of us know.
-    pub fn free_address(&mut self) -> Result<ConnectionInfo> {
-        let ports = self.wait(jupyter::peek_ports(Ipv4Addr::LOCALHOST.into(), 5))?;
-        let address = json!({
-            "ip": Ipv4Addr::LOCALHOST, "transport": "tcp", "signature_scheme": "hmac-sha256", "key": uuid::Uuid::new_v4().to_string(),
-            "hb_port": ports[0], "shell_port": ports[1], "control_port": ports[2], "stdin_port": ports[3], "iopub_port": ports[4],
-        });
-        serde_json::from_value(address).map_err(failure)
-    }
-
-    pub fn connect_evcxr(&mut self, address: &ConnectionInfo) -> Result<()> {
-        let session = &self.session.clone();
-        // evcxr asks for input under the identity that sent the cell.
-        let us = jupyter::peer_identity_for_session(session).map_err(failure)?;
-        let iopub = self.wait(jupyter::create_client_iopub_connection(address, "", session))?;
-        self.read_from(Peer::Evcxr(Channel::IoPub), iopub);
-        let dealers = [
-            (
-                Channel::Shell,
-                self.wait(jupyter::create_client_shell_connection_with_identity(address, session, us.clone()))?,
-            ),
-            (Channel::Stdin, self.wait(jupyter::create_client_stdin_connection_with_identity(address, session, us))?),
-            (Channel::Control, self.wait(jupyter::create_client_control_connection(address, session))?),
-        ];
-        for (channel, dealer) in dealers {
+    /// Waits for evcxr to open its sockets, for as long as `check` finds no fault.
+    pub fn connect_evcxr(&mut self, address: &Address, mut check: impl FnMut() -> Result<()>) -> Result<()> {
+        let mut iopub = SubSocket::new();
+        self.wait(async { Ok(iopub.subscribe("").await?) })?;
+        self.read_from(Peer::Evcxr(Channel::IoPub), self.connect(iopub, address, Channel::IoPub, &mut check)?);
+        for channel in [Channel::Shell, Channel::Stdin, Channel::Control] {
+            // evcxr asks for input under the identity that sent the cell.
+            let mut options = SocketOptions::default();
+            options.peer_identity(jupyter::peer_identity_for_session(&self.session).map_err(failure)?);
+            let dealer = self.connect(DealerSocket::with_options(options), address, channel, &mut check)?;
             self.join(Peer::Evcxr(channel), dealer.split());
         }
         Ok(())
+    }
+
+    fn connect<S: Socket>(
+        &self,
+        mut socket: S,
+        address: &Address,
+        channel: Channel,
+        check: &mut impl FnMut() -> Result<()>,
+    ) -> Result<Connection<S>> {
+        self.runtime.block_on(async {
+            let endpoint = address.endpoint(channel);
+            let mut connecting = socket.connect(&endpoint);
+            loop {
+                match tokio::time::timeout(PAUSE, &mut connecting).await {
+                    Ok(outcome) => return outcome.map_err(|error| failure(format!("cannot reach evcxr: {error}"))),
+                    Err(_) => check()?,
+                }
+            }
+        })?;
+        Ok(Connection::new(socket, &address.key, &self.session))
     }
 
     /// Never waits. What is sent to a peer that has gone is dropped.
@@ -170,7 +200,7 @@ impl Wire {
             loop {
                 // One client's going is an error here, and others may stay.
                 let Ok(frames) = connection.socket.recv().await else {
-                    tokio::time::sleep(Duration::from_millis(10)).await;
+                    tokio::time::sleep(PAUSE).await;
                     continue;
                 };
                 // This also drops a message whose signature is wrong.
@@ -180,5 +210,20 @@ impl Wire {
                 }
             }
         });
+    }
+}
+
+/// `None` if messages are not to be signed.
+fn signing_key(address: &ConnectionInfo) -> Result<Option<hmac::Key>> {
+    let scheme = &address.signature_scheme;
+    match SIGNATURE_SCHEMES.iter().find(|(name, _)| name == scheme) {
+        _ if address.key.is_empty() => Ok(None),
+        Some((_, algorithm)) => Ok(Some(hmac::Key::new(**algorithm, address.key.as_bytes()))),
+        None => {
+            let known = SIGNATURE_SCHEMES.map(|(name, _)| name).join(", ");
+            Err(failure(format!(
+                "the kernel cannot sign with {scheme}; set Session.signature_scheme to one of {known}"
+            )))
+        }
     }
 }

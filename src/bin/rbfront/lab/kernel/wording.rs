@@ -1,8 +1,9 @@
 //! What the user reads, where evcxr's own words will not do.
 
+use rbfront::notebook::cell::UnusedError;
 use rbfront::text::list;
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::relay::GRACE;
 
@@ -24,6 +25,17 @@ impl Fault {
 
     pub fn failed(message: &str, consumed: &[String]) -> Self {
         Self::new("Error", message, gone(consumed))
+    }
+
+    pub fn of_unused(errors: &[UnusedError]) -> Option<Self> {
+        let line = |UnusedError { statement, message, count }: &UnusedError| {
+            let statement = statement.split_whitespace().collect::<Vec<_>>().join(" ");
+            let how_often = if *count > 1 { format!(" {count} times, first with") } else { String::new() };
+            format!("`{statement}` failed{how_often}: {message}")
+        };
+        let message = errors.iter().map(line).collect::<Vec<_>>().join("\n");
+        let advice = "The cell went on. To stop at such an error, add `?`; to ignore it, put `let _ =` in front.";
+        (!errors.is_empty()).then(|| Self::new("Error", &message, Some(advice.into())))
     }
 
     pub fn interrupted(consumed: &[String]) -> Self {
@@ -73,6 +85,23 @@ fn all_lost(variables: &str) -> Option<String> {
             "All variables are lost: {}. Run the cells that made them again; functions, types and imports are kept.",
             list(names)
         )
+    })
+}
+
+/// What the kernel says of itself. It is our own, so that it can be given while evcxr starts or is busy.
+pub fn kernel_info() -> Value {
+    let version = env!("CARGO_PKG_VERSION");
+    json!({
+        "status": "ok",
+        "protocol_version": "5.3",
+        "implementation": "rbfront",
+        "implementation_version": version,
+        "language_info": {
+            "name": "Rust", "version": "", "mimetype": "text/rust", "file_extension": ".rs",
+            "pygments_lexer": "rust", "codemirror_mode": "rust",
+        },
+        "banner": format!("rbfront {version}: Rust, through evcxr"),
+        "help_links": [{ "text": "Rust's standard library", "url": "https://doc.rust-lang.org/stable/std/" }],
     })
 }
 

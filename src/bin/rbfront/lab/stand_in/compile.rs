@@ -9,9 +9,12 @@ use std::time::Duration;
 
 use rbfront::Result;
 
-use super::StandIn;
 use super::patch::{self, Generated};
-use crate::lab::build::IS_SHARED;
+use super::{StandIn, program, unused};
+use crate::lab::build::{IS_SHARED, remove_products};
+use crate::lab::cache::remove;
+use crate::lab::filter;
+use crate::lab::group::Group;
 use crate::terminal;
 
 /// As `ctx` in the manifest.
@@ -23,13 +26,11 @@ impl StandIn {
     pub(super) fn compile(&self, only_checks: bool) -> Result<bool> {
         let code = std::fs::read_to_string(self.workspace.evcxr().join("src/lib.rs"))?;
         let is_alone = self.users_dependencies()?.is_empty();
-        let mut cell = Generated::new(&code, is_alone && !self.workspace.own_format().exists());
-        let (succeeded, messages) = loop {
-            let source = if only_checks { code.clone() } else { cell.patched() };
-            let (succeeded, messages) = self.attempt(&source, is_alone && IS_SHARED, only_checks)?;
-            if succeeded || !cell.learn_from(&messages) {
-                break (succeeded, messages);
-            }
+        let is_direct = is_alone && IS_SHARED;
+        let (succeeded, messages) = if only_checks {
+            self.attempt(&code, is_direct, true)?
+        } else {
+            self.build(Generated::new(&code, is_alone && !self.workspace.own_format().exists()), is_direct)?
         };
         // A cell that was interrupted before it began is not run.
         if self.workspace.interrupt().exists() {
@@ -39,6 +40,26 @@ impl StandIn {
             std::fs::write(self.workspace.running(), patch::variable_names(&code).join("\n"))?;
         }
         terminal::result(&messages).map(|()| succeeded)
+    }
+
+    /// Compiles again for as long as the compiler's messages tell of more to patch.
+    fn build(&self, mut cell: Generated<'_>, is_direct: bool) -> Result<(bool, String)> {
+        // A library that is not shared could not tell that an earlier cell has started the filter.
+        let filter = IS_SHARED.then(|| program(&self.workspace, filter::NAME));
+        loop {
+            let source = cell.patched(filter.as_deref(), self.workspace.started().exists());
+            let (succeeded, messages) = self.attempt(&source, is_direct, false)?;
+            if succeeded && let Some(reporting) = unused::reported(&source, &messages) {
+                // Some code can hold no report, such as a `const fn`.
+                return match self.attempt(&reporting, is_direct, false)? {
+                    (false, _) => self.attempt(&source, is_direct, false),
+                    built => Ok(built),
+                };
+            }
+            if succeeded || !cell.learn_from(&messages) {
+                return Ok((succeeded, messages));
+            }
+        }
     }
 
     fn attempt(&self, source: &str, is_direct: bool, only_checks: bool) -> Result<(bool, String)> {
@@ -54,17 +75,26 @@ impl StandIn {
         let folder = if is_direct { self.workspace.cell() } else { self.workspace.build() }.join("src");
         std::fs::create_dir_all(&folder)?;
         std::fs::write(folder.join("lib.rs"), source)?;
-        let mut compiler = compiler.spawn()?;
-        let status = loop {
-            match compiler.try_wait()? {
-                Some(status) => break status,
-                None if self.workspace.interrupt().exists() => compiler.kill()?,
-                None => {}
-            }
+        let mut compiler = Group::spawn(&mut compiler)?;
+        let mut status = None;
+        while status.is_none() && !self.workspace.interrupt().exists() {
             std::thread::sleep(Duration::from_millis(2));
-        };
+            status = compiler.status()?;
+        }
+        drop(compiler);
+        let code = status.and_then(|status| status.code());
+        if code.is_none() {
+            self.forget_earlier_cells()?;
+        }
         messages.rewind()?;
-        Ok((status.success(), std::io::read_to_string(messages)?))
+        Ok((code == Some(0), std::io::read_to_string(messages)?))
+    }
+
+    /// A compiler that is killed can spoil the objects that it keeps from earlier cells, which then never link again.
+    /// The code of cells that have run stays loaded.
+    fn forget_earlier_cells(&self) -> Result<()> {
+        remove(&self.workspace.cell())?;
+        remove_products(&self.workspace.build().join("target"), &["ctx"])
     }
 
     fn rustc(&self, only_checks: bool) -> Result<Command> {

@@ -3,6 +3,7 @@
 
 mod compile;
 mod patch;
+mod unused;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -15,14 +16,14 @@ use serde_json::Value;
 
 use super::build::Library;
 use super::cache::{link_or_copy, update};
-use super::outline;
 use super::process::{failure, found_on, replace_with};
 use super::tools::Rust;
 use super::workspace::Workspace;
+use super::{filter, outline};
 use crate::terminal;
 
-/// evcxr asks rustup where cargo is, and rust-analyzer looks in `CARGO_HOME`.
-const NAMES: [&str; 2] = ["cargo", "rustup"];
+/// evcxr asks rustup where cargo is, rust-analyzer looks in `CARGO_HOME`, and a cell starts the filter.
+const NAMES: [&str; 3] = ["cargo", "rustup", filter::NAME];
 
 /// The library with the real tools, and the settings that were changed to hide them.
 #[derive(Deserialize, Serialize)]
@@ -62,6 +63,9 @@ pub fn run_if_called() -> Option<ExitCode> {
 }
 
 fn run(workspace: Workspace, name: &str, arguments: &[OsString]) -> Result<bool> {
+    if name == filter::NAME {
+        return filter::run().map(|()| true);
+    }
     let real = serde_json::from_slice(&std::fs::read(workspace.0.join("real.json"))?).map_err(failure)?;
     let cargo = StandIn { workspace, real };
     // A cell may run cargo for ends of its own.

@@ -4,14 +4,20 @@
 //! evcxr takes each variable from its store, runs the cell in a closure, and puts back those that the cell neither
 //! replaces nor consumes. If the cell fails, the others would be gone.
 
+use std::path::Path;
+
 use serde_json::Value;
 
-const CELL: &str = "::rbfront::notebook::cell";
+pub const CELL: &str = "::rbfront::notebook::cell";
 
 /// Pieces of evcxr 0.22's code.
+const ENTRY: &str = "\npub extern \"C\" fn run_user_code_";
 const TAKE: &str = " = evcxr_variable_store.take_variable::<";
 const BEFORE_CELL: &str = "match std::panic::catch_unwind(\n  std::panic::AssertUnwindSafe(||{\n";
 const AFTER_CELL: &str = "})) { \n  Ok(_) => {}\n  Err(_) => {\n";
+/// In place of those two while there is neither a variable nor a `?`, as after `:clear`.
+const BEFORE_BARE_CELL: &str = "-> *mut u8 {\nif std::panic::catch_unwind(||{\n";
+const AFTER_BARE_CELL: &str = "}).is_err() {\n";
 const END: &str = "evcxr_variable_store\n}\n";
 const QUESTION_MARK: &str = "for EvcxrUserCodeError {\n";
 const DISPLAY: &str = "\n).evcxr_display();\n";
@@ -57,7 +63,9 @@ impl<'a> Generated<'a> {
         Self { code, at_risk: at_risk.collect(), shows_directly: is_stock && !code.contains("fn evcxr_display") }
     }
 
-    pub fn patched(&self) -> String {
+    /// `filter` is the program that printed text is to go through. Before the kernel `has_started`, evcxr runs a bare
+    /// cell of its own, and would wait for ever for someone to read the end of its text.
+    pub fn patched(&self, filter: Option<&Path>, has_started: bool) -> String {
         let mut code = self.code.to_owned();
         if self.shows_directly {
             replace_last(&mut code, DISPLAY, "\n).rbfront_value().rbfront_show();\n");
@@ -77,6 +85,15 @@ impl<'a> Generated<'a> {
                 let after = after.replacen("eprintln!(", &format!("{CELL}::fail(format_args!("), 1);
                 code = format!("{before}{QUESTION_MARK}{}", after.replacen(", error);", ", error));", 1));
             }
+        } else if has_started && code.contains(BEFORE_BARE_CELL) && code.ends_with(END) {
+            let begun = BEFORE_BARE_CELL.replace("\nif", &format!("\nlet rbfront_cell = {CELL}::Cell::begin(); if"));
+            replace_last(&mut code, BEFORE_BARE_CELL, &begun);
+            replace_last(&mut code, AFTER_BARE_CELL, "}).map_err(|panic| rbfront_cell.panicked(&*panic)).is_err() {\n");
+            replace_last(&mut code, END, &format!("rbfront_cell.end(); {END}"));
+        }
+        let body = code.rfind(ENTRY).and_then(|entry| Some(entry + code[entry..].find('{')? + 1));
+        if let Some((body, filter)) = body.zip(filter) {
+            code.insert_str(body, &format!("{CELL}::filter_output({:?});", filter.to_string_lossy()));
         }
         code + &format!("use {CELL}::{{AsValue as _, Otherwise as _}}; use ::rbfront::notebook::Shown as _;\n")
     }
@@ -85,9 +102,7 @@ impl<'a> Generated<'a> {
     /// `let a = a.changed()?`. Returns whether there are any.
     pub fn learn_from(&mut self, messages: &str) -> bool {
         let (last_statement, mut has_learned) = (self.code.lines().count() - 1, false);
-        for message in messages.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok()) {
-            // cargo wraps what rustc says.
-            let message = if message["message"].is_object() { &message["message"] } else { &message };
+        for message in diagnostics(messages) {
             let is_ours =
                 message["spans"].as_array().into_iter().flatten().any(|span| span["line_start"] == last_statement);
             let named = message["message"].as_str().and_then(|text| text.split(['`', '.']).nth(1));
@@ -99,6 +114,14 @@ impl<'a> Generated<'a> {
         }
         has_learned
     }
+}
+
+/// The compiler's errors and warnings.
+pub fn diagnostics(messages: &str) -> impl Iterator<Item = Value> {
+    // cargo wraps what rustc says.
+    let unwrapped =
+        |mut message: Value| if message["message"].is_object() { message["message"].take() } else { message };
+    messages.lines().filter_map(|line| serde_json::from_str(line).ok()).map(unwrapped)
 }
 
 /// The statements that go before and after the cell for one variable.
