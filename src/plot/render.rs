@@ -53,9 +53,16 @@ impl Figure {
         f64::from(self.size.0) * 10.0 / SMALLEST_FONT
     }
 
-    /// Writes the figure as an SVG file.
+    /// Writes the figure as an SVG file. A name with another extension is refused.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        crate::files::write(path.as_ref(), &self.svg()?)
+        let path = path.as_ref();
+        ensure!(
+            path.extension().is_none_or(|extension| extension.eq_ignore_ascii_case("svg")),
+            "cannot write {}: a figure is saved only as SVG; name it {}",
+            path.display(),
+            path.with_extension("svg").display()
+        );
+        crate::files::write(path, &self.svg()?)
     }
 }
 

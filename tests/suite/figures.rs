@@ -33,6 +33,19 @@ fn a_figure_that_cannot_be_drawn_says_why() {
 }
 
 #[test]
+fn a_figure_is_not_saved_under_another_formats_name() {
+    let (folder, figure) = (tempfile::tempdir().unwrap(), Figure::new("x", "y"));
+    for name in ["figure.png", "figure.PDF", "figure.svg.gz"] {
+        assert_fails(figure.save(folder.path().join(name)), "only as SVG");
+        assert!(!folder.path().join(name).exists());
+    }
+    for name in ["figure.svg", "figure.SVG", "figure"] {
+        figure.save(folder.path().join(name)).unwrap();
+        assert_eq!(std::fs::read_to_string(folder.path().join(name)).unwrap(), figure.svg().unwrap());
+    }
+}
+
+#[test]
 fn labels_stay_text() {
     let svg = Figure::new("<b>", "a & b").title("</svg><script>").line("\u{1}\"x\"", &[0.0], &[0.0]).svg().unwrap();
     assert!(
