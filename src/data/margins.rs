@@ -35,26 +35,29 @@ pub fn rows_before_totals(sheet: &Table) -> usize {
     (rows.saturating_sub(SUMMARY_ROWS).max(3)..rows).find(is_summary).unwrap_or(rows)
 }
 
-/// Whether most numbers in the last row are totals of those above. The others may be ratios or counts.
+/// Whether the last row holds only means of the numbers above, or sums that outvote its other numbers, which may be
+/// ratios or counts.
 fn ends_in_totals(sheet: &Table) -> bool {
-    let (mut totals, mut others) = (0, 0);
+    let (mut sums, mut means, mut others) = (0, 0, 0);
     for numbers in (0..sheet.names().len()).filter_map(|column| sheet.reading(column).numbers().ok()) {
         let (value, above) = (numbers[sheet.rows() - 1], known(&numbers[..sheet.rows() - 1]));
-        let (low, high) = stats::range(&above);
         // Any row has the mean of a constant column.
         if value.is_nan() || above.iter().all(|&number| number == value) {
             continue;
         }
         let is_rounded = |total: f64| (total - value).abs() <= half_the_last_digit(value);
-        let is_total = is_sum_or_mean(value, &above) || is_rounded(sum(&above)) || is_rounded(stats::mean(&above));
-        match is_total {
-            // A sum beyond all that it adds up is hardly ever met by chance.
-            true if value < low || value > high => totals += 2,
-            true => totals += 1,
-            false => others += 1,
+        // A sum goes stale when a row is added, but stays far nearer to the true one than to any cell.
+        let from_sum = (sum(&above) - value).abs();
+        if above.iter().all(|number| (number - value).abs() > 2.0 * from_sum) {
+            sums += 1;
+        } else if is_sum_or_mean(value, &above) || is_rounded(sum(&above)) || is_rounded(stats::mean(&above)) {
+            means += 1;
+        } else {
+            others += 1;
         }
     }
-    totals > others
+    // The centre of a design has the mean of each input, but a sum is hardly ever met by chance.
+    if sums > 0 { 2 * sums + means > others } else { means > 0 && others == 0 }
 }
 
 fn half_the_last_digit(value: f64) -> f64 {

@@ -93,10 +93,12 @@ fn seconds(text: &str) -> Option<f64> {
     Some(parts.to_time().ok()?.duration_since(Time::midnight()).as_secs_f64() - f64::from(offset))
 }
 
-/// A time of day such as `6:30 PM`, or a duration such as `2 days 26:30:00`, in days.
+/// A time of day such as `6:30 PM`, or a duration such as `9 days` or `2 days 26:30:00`, in days.
 pub fn clock(cell: &str) -> Option<f64> {
     let cell = &plain(cell);
-    let span = || cell.parse::<Span>().or_else(|_| format!("{cell}:00").parse()).ok().filter(|_| cell.contains(':'));
+    // Other units are left alone, since `5 m` may be a length.
+    let is_duration = cell.contains(':') || cell.ends_with(" day") || cell.ends_with(" days");
+    let span = || cell.parse::<Span>().or_else(|_| format!("{cell}:00").parse()).ok().filter(|_| is_duration);
     let duration = || span()?.total(SpanTotal::from(Unit::Day).days_are_24_hours()).ok();
     seconds(cell).map(|seconds| seconds / SECONDS_IN_A_DAY).or_else(duration)
 }

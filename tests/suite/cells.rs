@@ -82,11 +82,25 @@ fn a_labelled_row_is_a_total_only_if_its_numbers_are() {
         ("sum,16,1,0.9\n", 5),
         ("all,48,1,0.8\n", 5),
         ("Total,64,4,2.57\n", 4),
+        ("Total,56,,2.05\n", 4),
         ("Total,64,,0.68\n", 4),
         ("Mean,16,1,0.64\nSD,11.3,0,0.1\n", 4),
     ] {
         assert_eq!(read(format!("{runs}{below}"), &target_y()).unwrap().rows(), rows, "{below}");
     }
+}
+
+#[test]
+fn the_centre_of_a_design_is_no_summary() {
+    let runs = "load,u,v,y\nlow,1,10,14\nlow,1,50,18\nhigh,5,10,30\nhigh,5,50,35\navg,3,30,31\n";
+    assert_eq!(read(runs, &target_y()).unwrap().rows(), 5);
+}
+
+#[test]
+fn whole_days_are_a_duration_also_in_a_single_column() {
+    let cells = ["1 day", "9 days", "23 days", "2 days 12:00:00"];
+    assert_eq!(x_of(listing(&cells)), Values::Numbers(vec![1.0, 9.0, 23.0, 2.5]));
+    assert_eq!(table(format!("x\n{}\n", cells.join("\n"))).names(), ["x"]);
 }
 
 /// A table with one row for each of the cells of `x`.

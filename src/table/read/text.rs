@@ -8,7 +8,7 @@ use encoding_rs::Encoding;
 use super::bytes::Bytes;
 use super::rows::{MAX_LINE_BYTES, Row, Rows};
 use crate::error::{Error, Result, ensure, invalid};
-use crate::table::dates::is_date;
+use crate::table::dates::{clock, is_date};
 use crate::table::numbers::{is_missing, is_number};
 
 /// The delimiter of a file's first lines, from the `header` on. A space stands for any run of spaces and tabs.
@@ -55,9 +55,10 @@ pub fn sniff(sample: &str, header: usize) -> char {
             && words(cell).iter().filter(|word| is_number(word)).count() > 1
             && is_number(words(cell)[0])
     };
+    let is_one_cell = |line: &str| words(line).len() == 1 || is_date(line, true) || clock(line).is_some();
     match delimiter {
         Some(mark) if !body.iter().all(|line| crowded(&first_cell(line, mark))) || has_header(mark) => mark,
-        None if body.iter().all(|line| words(line).len() == 1 || is_date(line.trim(), true)) => ',',
+        None if body.iter().all(|line| is_one_cell(line.trim())) => ',',
         _ => ' ',
     }
 }
