@@ -32,7 +32,7 @@ RANDOM = np.random.default_rng(0)
 NAMES = ["end */ here ??/", "say \"a\" 'b' \\", "two\nlines", "длина 长度 \u202e", "{{ day }} # coding: latin-1"]
 KINDS = ["", "steel */", 'cast "iron"\\', "медь"]
 TARGETS = {"y": 'y """ /*', "second": "second", "class": "class\\", "noise": "noise", "line": "line", "exact": "exact"}
-TARGETS |= {"decades": "decades", "capped": "capped"}
+TARGETS |= {"decades": "decades", "capped": "capped", "weekly": "weekly"}
 STRICT_C = ["-std=c99", "-pedantic", "-Wall", "-Wextra", "-Wshadow", "-Wdouble-promotion", "-Werror"]
 
 
@@ -69,6 +69,7 @@ def write_table(path: Path, rows: int, reach: float) -> None:
                 [skewed, "" if RANDOM.random() < 0.1 else gappy, KINDS[kind], f"lot {lot}"]
                 + [date(2020, 1, 1) + timedelta(int(day)), 1e3 * y + 1e5, y * y, KINDS[1 + int(y > 1) + int(y > 2)]]
                 + [RANDOM.normal(), 3 * skewed + kind, math.sin(day / 40), math.exp(3 * y), min(max(y, 0.7), 2.2)]
+                + [(day % 7 < 2) + (lot == 5) + math.tanh(skewed)]
             )
 
 
@@ -83,9 +84,12 @@ def models() -> Iterator[tuple[str, dict[str, Any]]]:
     yield "a logarithm and two bounds", fit(["decades", "capped"], "--units=12")
     yield "two targets", fit(["y", "second"], "--method=three-step", "--units=6")
     yield "classes", fit(["class"], "--units=4")
+    weekly = fit(["weekly"], "--max-bytes=400")
+    assert all(f'"{kind}"' in json.dumps(weekly["features"]) for kind in ("wave", "tails", "table"))
+    yield "a weekly cycle, a long tail and one level of many", weekly
     yield "a line", fit(["line"], "--units=0")
     yield "large weights", fit(["exact"], "--method=thinned")
-    yield "tamed weights", fit(["exact"], *(f"--ignore={place}" for place in range(1, 5)))
+    yield "weights kept small", fit(["exact"], *(f"--ignore={place}" for place in range(1, 5)))
     yield "the mean", fit(["noise"], "--max-bytes=4")
     old = json.loads(FORMAT_1.read_text())
     for column, name in zip(old["inputs"], [NAMES[0], NAMES[2], NAMES[4]], strict=True):
@@ -94,7 +98,7 @@ def models() -> Iterator[tuple[str, dict[str, Any]]]:
     yield "format 1", old
     holed = fit(["y", "second"], "--method=three-step", "--units=3")
     for domain in holed["coverage"]["inputs"][:2]:
-        middle = holed["inputs"][domain["input"]]["number"]["fill"] // 0.25 * 0.25
+        middle = holed["inputs"][domain["input"]]["number"]["median"] // 0.25 * 0.25
         domain |= {"holes": [[middle + 0.26, middle + 0.74]], "parts": [[1, [middle - 0.51, middle + 1.01]]]}
     yield "holes, and a target on a part of two ranges", holed
     one = fit(["exact"], *(f"--ignore={place}" for place in range(1, 5)), "--method=three-step", "--units=1")
@@ -274,6 +278,29 @@ def check_c_in_company() -> None:
         assert b"loses NaN" in subprocess.run(["gcc", flag, "-c", "one.c"], capture_output=True).stderr
 
 
+def check_infinities_and_lints() -> None:
+    """An infinite input is a flagged blank in every language, and a range up to 2π offends no lint."""
+    angles = np.linspace(0, 2 * np.pi, 60)
+    rows = zip(angles, RANDOM.lognormal(size=60), strict=True)
+    Path("turn.csv").write_text("angle,load,y\n" + "".join(f"{a},{b},{np.sin(a) + np.log(b)}\n" for a, b in rows))
+    run(RBFRONT, "fit", "turn.csv", "--target=y", "--units=4", "--out=model.json")
+    Path("test.csv").write_text("angle,load\n,1\n,1\n1,\n1,\n")
+    model = json.loads(Path("model.json").read_text())
+    blanks, expected = expectations(model)
+    x = np.where(np.isnan(blanks), [[np.inf], [-np.inf]] * 2, blanks)
+    for single in (False, True):
+        folder, options = Path("turn") / str(single), level_of(model) + (["--float"] if single else [])
+        for tool in (in_c, in_rust, in_onnx):
+            answers = tool(folder, options, x.astype(np.float32) if single else x, expected)
+            assert np.allclose(answers.outputs, expected.outputs, atol=1e-4) and answers.flags.all(), tool.__name__
+            assert np.allclose(answers.ends, expected.ends, atol=1e-3), tool.__name__
+        lint = ["--edition=2024", "-Dwarnings", "--crate-type=lib", "--emit=metadata", f"--out-dir={folder}"]
+        run("clippy-driver", *lint, folder / "model.rs")
+    run(RBFRONT, "export", "model.json", "--to=python", "--out=turn.py")
+    module = runpy.run_path("turn.py")
+    assert np.allclose(module["predict"](x), expected.outputs) and module["extrapolated"](x).all()
+
+
 def check_python_reads_like_predict() -> None:
     """Codes for missing values, times, and categories that differ only in case."""
     lines = [f"{[row, -999][row % 7 == 3]},{row % 24}:30,{['AA', 'Aa', 'aa'][row % 3]}" for row in range(60)]
@@ -298,6 +325,7 @@ def main() -> None:
         if name != "large weights":
             compare(name, model, single=True)
     check_c_in_company()
+    check_infinities_and_lints()
     check_python_reads_like_predict()
 
 

@@ -118,7 +118,7 @@ impl Plan {
 
 impl PlannedTable {
     fn new(name: &str, samples: &Samples, study: &Study, entrants: &[Entrant]) -> Result<Self> {
-        let samples = samples.without_glitches()?.with_all_targets()?;
+        let samples = samples.with_all_targets()?;
         for target in &samples.targets {
             let varies = (1..samples.rows()).any(|row| target.content.rank(row) != target.content.rank(0));
             ensure!(
@@ -153,7 +153,7 @@ impl PlannedTable {
             }
         }
         let mut notes: Vec<String> = samples.left_out_sentence().into_iter().chain(samples.notes.clone()).collect();
-        notes.extend(samples.blocks(study.seed)?.note());
+        notes.extend(samples.blocks(&crate::data::Inputs::of(&samples)?, study.seed)?.note());
         notes.extend(samples.test_rows().map(|test| format!("The file's {} test rows take no part.", test.rows())));
         notes.extend(
             (count < study.folds)

@@ -81,7 +81,8 @@ fn uselessness(content: &Content) -> Option<&'static str> {
         _ => {
             // Values a few bits apart, such as 0.3 and 0.1 + 0.2, differ only by rounding.
             let rounding = 32.0 * f64::EPSILON * content.rank(first).abs();
-            present.iter().all(|&row| (content.rank(row) - content.rank(first)).abs() <= rounding).then_some("constant")
+            let is_first = |row: usize| (content.rank(row) - content.rank(first)).abs() <= rounding;
+            (0..content.rows()).all(is_first).then_some("constant")
         }
     }
 }

@@ -52,6 +52,12 @@ impl Model {
             columns
                 .push((if self.classes().is_some() { stem } else { format!("{stem}_predicted") }, predicted.to_vec()));
         }
+        // As in `predict`, a number that overflows is a blank.
+        columns
+            .iter_mut()
+            .flat_map(|(_, all)| all)
+            .filter(|value| value.is_infinite())
+            .for_each(|value| *value = f64::NAN);
         Table::new(columns.into_iter().map(|(name, values)| (name, Values::Numbers(values))).collect())
     }
 }

@@ -114,7 +114,7 @@ impl Model {
 }
 
 fn interaction(factors: &Factors<'_>, mut pair: [usize; 2], output: usize) -> Interaction {
-    pair.sort_by_key(|&factor| factors.coding(factor).number().is_none());
+    pair.sort_by_key(|&factor| factors.coding(factor).span().is_none());
     let grid = |factor: usize, most: usize| match factors.coding(factor) {
         Coding::Category(coding) => {
             let shown = &coding.levels[..coding.levels.len().min(most.clamp(6, 12))];

@@ -2,7 +2,7 @@
 
 use statrs::distribution::{Beta, ContinuousCDF};
 
-use crate::data::Coding;
+use crate::data::{Coding, encode};
 use crate::model::{Link, Model};
 use crate::network::Network;
 use crate::numeric::Matrix;
@@ -35,7 +35,8 @@ impl<'a> Factors<'a> {
     pub fn of(model: &'a Model) -> Self {
         let (used, mut each, mut places) = (model.network.used_inputs(), Vec::new(), Vec::new());
         let mut next = 0;
-        for (input, count) in model.encoder.inputs.iter().map(|input| input.coding.features()).enumerate() {
+        for own in model.encoder.features.chunk_by(|a, b| a.input == b.input) {
+            let (input, count) = (own[0].input, own.len());
             let features = places.len()..places.len() + count;
             places.extend(next..next + count);
             if used.iter().any(|feature| features.contains(feature)) {
@@ -64,22 +65,25 @@ impl<'a> Factors<'a> {
     pub fn values(&self, factor: usize, measure: Measure, quantiles: impl Iterator<Item = f64>) -> Vec<f64> {
         match self.coding(factor) {
             Coding::Category(coding) => {
-                let shares = coding.shares().filter(|_| measure == Measure::AsInTraining);
+                let shares = (measure == Measure::AsInTraining).then(|| coding.shares.clone());
                 let mut ends = shares.unwrap_or(vec![1.0 / coding.levels.len() as f64; coding.levels.len()]);
                 (1..ends.len()).for_each(|level| ends[level] += ends[level - 1]);
                 quantiles
                     .map(|quantile| ends.partition_point(|&end| end <= quantile).min(ends.len() - 1) as f64)
                     .collect()
             }
+            // All that varies is whether it is blank.
+            Coding::Number(span) if span.low == span.high => {
+                quantiles.map(|quantile| if quantile < 0.5 { span.low } else { f64::NAN }).collect()
+            }
             Coding::Number(coding) | Coding::Date { days: coding, .. } => {
                 // A feature has mean 0 and variance 1, which fixes a beta distribution between its ends.
-                let form = &coding.forms[coding.forms.len() - 1];
-                let [low, high] = [coding.low, coding.high].map(|end| coding.feature(form, end));
+                let [low, high] = [coding.low, coding.high].map(|end| coding.scale.standardised(end));
                 let (mean, weight) = (-low / (high - low), (-low * high - 1.0).max(0.02));
                 match Beta::new(mean * weight, (1.0 - mean) * weight).ok().filter(|_| measure == Measure::AsInTraining)
                 {
                     Some(beta) => quantiles
-                        .map(|quantile| coding.value(form, low + (high - low) * beta.inverse_cdf(quantile)))
+                        .map(|quantile| coding.scale.value(low + (high - low) * beta.inverse_cdf(quantile)))
                         .collect(),
                     None => quantiles.map(|quantile| coding.low + quantile * (coding.high - coding.low)).collect(),
                 }
@@ -90,17 +94,8 @@ impl<'a> Factors<'a> {
     /// Writes a factor's features, for one value in each row.
     pub fn set(&self, x: &mut Matrix, factor: usize, values: &[f64]) {
         let (rows, columns) = (x.rows(), &self.each[factor].columns);
-        let block = &mut x.values_mut()[columns.start * rows..columns.end * rows];
-        match self.coding(factor) {
-            Coding::Number(coding) | Coding::Date { days: coding, .. } => coding.encode(values, block),
-            Coding::Category(coding) => {
-                let cells = (0..columns.len()).flat_map(|column| values.iter().map(move |&code| (code, column)));
-                block
-                    .iter_mut()
-                    .zip(cells)
-                    .for_each(|(cell, (code, column))| *cell = coding.features_of_code(code)[column]);
-            }
-        }
+        let own = encode(&self.model.encoder.features[self.each[factor].features.clone()], rows, |_| values);
+        x.values_mut()[columns.start * rows..columns.end * rows].copy_from_slice(own.values());
     }
 
     /// The features of so many rows, with each factor at the quantile that `quantile(row, factor)` gives.

@@ -65,7 +65,7 @@ impl<'a> Surrogate<'a> {
             let observations = Observations { x: x.clone(), y, weights: vec![1.0; values.len()] };
             let posterior = Posterior::of(&observations.tuned(start, rounds, Deadline::default()), &observations)?;
             let stretch: f64 = values.iter().map(|&value| warp.log_slope(value)).sum();
-            let surprisal = posterior.surprisal(&observations.y) - stretch;
+            let surprisal = posterior.negative_log_density(&observations.y) - stretch;
             Ok((surprisal, Self { space, frame: frame.clone(), warp, observations, posterior }))
         };
         // The likeliest first. One that rounding defeats drops out, unless all do.

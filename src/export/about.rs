@@ -41,7 +41,7 @@ pub fn lines(Plan { model, check, .. }: &Plan<'_>) -> Vec<String> {
             count(model.origin.rows, "row")
         ),
         String::new(),
-        "Inputs, in your own units. NaN is a missing value. Outside these ranges the model only guesses.".into(),
+        "Inputs, in your own units. NaN or an infinity is a missing value. Outside these ranges the model only guesses.".into(),
     ];
     for (index, input) in model.encoder.inputs.iter().enumerate() {
         let meaning = match &input.coding {

@@ -45,7 +45,7 @@ fn value(input: &Input, turn: usize, row: usize) -> f64 {
     match (&input.coding, row) {
         (_, 3) => f64::NAN,
         (Coding::Category(coding), _) => (turn % coding.levels.len().max(1)) as f64,
-        (Coding::Number(coding) | Coding::Date { days: coding, .. }, 0) => coding.fill,
+        (Coding::Number(coding) | Coding::Date { days: coding, .. }, 0) => coding.median,
         (Coding::Number(coding) | Coding::Date { days: coding, .. }, _) => [coding.low, coding.high][turn % 2],
     }
 }

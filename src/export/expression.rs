@@ -16,8 +16,11 @@ pub enum Operator {
     IfLess,
     /// `x is NaN ? then : otherwise`.
     IfNan,
-    /// These three work on the bits of a `float`: the whole part, 2ˣ for a whole x, and `⌊log₂ x⌋`.
+    /// The same for a number that is neither NaN nor infinite.
+    IfFinite,
+    /// The whole part of a number below 2³¹.
     Truncate,
+    /// These two work on the bits of a `float`: 2ˣ for a whole x, and `⌊log₂ x⌋`.
     PowerOfTwo,
     Exponent,
 }
@@ -45,6 +48,8 @@ pub enum Expression {
         input: usize,
         values: Vec<f64>,
         missing: usize,
+        /// If few values differ from the others: that of the others, and which have their own.
+        shared: Option<(f64, Vec<bool>)>,
     },
 }
 
@@ -127,6 +132,10 @@ pub fn if_less(
 
 pub fn if_nan(x: Name, then: impl Into<Expression>, otherwise: impl Into<Expression>) -> Expression {
     Expression::Apply(Operator::IfNan, vec![x.into(), then.into(), otherwise.into()])
+}
+
+pub fn if_finite(x: Name, then: impl Into<Expression>, otherwise: impl Into<Expression>) -> Expression {
+    Expression::Apply(Operator::IfFinite, vec![x.into(), then.into(), otherwise.into()])
 }
 
 macro_rules! arithmetic {

@@ -3,8 +3,8 @@
 use std::f64::consts::{LN_2, LOG2_E, SQRT_2};
 
 use super::expression::Operator::{Exponent, Negate, PowerOfTwo, Truncate};
-use super::expression::{Expression, Formula, Name, formulas, if_less, if_nan};
-use crate::model::NEAR_LEVEL;
+use super::expression::{Expression, Formula, Name, formulas, if_finite, if_less, if_nan};
+use crate::model::{EMPTY, NEAR_LEVEL};
 
 /// So few digits of ln 2 that its product with an exponent is exact in single precision.
 const SHORT_LN_2: f64 = 355.0 / 512.0;
@@ -53,12 +53,26 @@ formulas! {
         if_less(squares, 0.35, -2.0 * odd / (120.0 + 12.0 * near * near + odd), unit(squares) - 1.0)
     }
 
-    fn filled(x, fill) { if_nan(x, fill, x) }
+    fn filled(x, fill) { if_finite(x, x, fill) }
 
-    fn flagged(x, known, missing) { if_nan(x, missing, known) }
+    fn flagged(x, known, missing) { if_finite(x, known, missing) }
 
     /// A logarithm that goes on as a straight line below the training range.
     fn bent(x, low, offset) { log(max(x - low, 0.0) + offset) + min(x - low, 0.0) / offset }
+
+    /// A straight line from low to high that goes on as a logarithm on each side.
+    fn tails(x, low, high, offset) {
+        let within = min(max(x, low), high);
+        let beyond = log(1.0 + abs(x - within) / offset);
+        (within - low) / offset + if_less(x, low, Negate.of(beyond), beyond)
+    }
+
+    /// Nearly a cosine.
+    fn wave(x, period, peak) {
+        let turns = min(abs(filled(x, peak) - peak) / period, 1e9);
+        let u = abs(4.0 * (turns - Truncate.of(turns)) - 2.0) - 1.0;
+        if_finite(x, u * (1.5 - 0.5 * u * u), 0.0)
+    }
 
     fn ramp(x, centre, sharpness, height) {
         let u = min(max((x - centre) * sharpness, -1.0), 1.0);
@@ -84,16 +98,21 @@ formulas! {
         if_less(NEAR_LEVEL * (upper - lower), min(x - lower, upper - x), nearer, otherwise)
     }
 
-    /// Above zero exactly if x is not a value that training as good as had.
-    fn strayed(x, nearest, distance, empty) {
+    /// How far x lies from the nearest value that training had. It is above zero whenever the two differ.
+    fn strayed(x, nearest, distance, blank) {
         let size = if_less(0.0, abs(x - nearest), max(abs(distance), TINY), 0.0);
-        if_nan(x, empty, size)
+        let unknown = if_nan(x, blank, EMPTY);
+        if_finite(x, size, unknown)
     }
 
-    fn strayed_straight(x, nearest, scale, empty) { strayed(x, nearest, (x - nearest) / scale, empty) }
+    fn strayed_straight(x, nearest, scale, blank) { strayed(x, nearest, (x - nearest) / scale, blank) }
 
-    fn strayed_bent(x, nearest, low, offset, scale, empty) {
-        strayed(x, nearest, (bent(x, low, offset) - bent(nearest, low, offset)) / scale, empty)
+    fn strayed_bent(x, nearest, low, offset, scale, blank) {
+        strayed(x, nearest, (bent(x, low, offset) - bent(nearest, low, offset)) / scale, blank)
+    }
+
+    fn strayed_tails(x, nearest, low, high, offset, scale, blank) {
+        strayed(x, nearest, (tails(x, low, high, offset) - tails(nearest, low, high, offset)) / scale, blank)
     }
 
     /// From a prediction to one end of its interval, in standard deviations. It widens outside the training data.

@@ -131,7 +131,7 @@ impl<'a> Builder<'a> {
                 let all = self.sum(&each, 1, true);
                 self.node("Add", &[&line, &all])
             }
-            Expression::Lookup { input, values, missing } => self.lookup(*input, values, *missing),
+            Expression::Lookup { input, values, missing, .. } => self.lookup(*input, values, *missing),
         }
     }
 
@@ -144,7 +144,15 @@ impl<'a> Builder<'a> {
             Operator::Negate => ("Neg", 1),
             Operator::IfLess => ("Less", 2),
             Operator::IfNan => ("IsNaN", 1),
-            Operator::Truncate | Operator::PowerOfTwo | Operator::Exponent => {
+            Operator::IfFinite => {
+                let (size, infinity) = (self.node("Abs", &operands[..1]), self.number(f64::INFINITY));
+                return self.apply(Operator::IfLess, &[&size, &infinity, operands[1], operands[2]]);
+            }
+            Operator::Truncate => {
+                let whole = self.cast(operands[0], INT64);
+                return self.cast(&whole, self.real());
+            }
+            Operator::PowerOfTwo | Operator::Exponent => {
                 unreachable!("only the formulas that are operators work on bits")
             }
         };
@@ -155,20 +163,20 @@ impl<'a> Builder<'a> {
         }
     }
 
+    fn cast(&mut self, value: &str, to: i32) -> String {
+        self.node_with("Cast", &[value], vec![Attribute::integer("to", to.into())])
+    }
+
     fn lookup(&mut self, input: usize, values: &[f64], missing: usize) -> String {
-        let cast = |builder: &mut Self, value: &str, to: i32| {
-            builder.node_with("Cast", &[value], vec![Attribute::integer("to", to.into())])
-        };
         let [zero, missing, unseen] = [0, missing, values.len() - 1].map(|code| self.number(code as f64));
-        let (x, real) = (self.column(INPUTS, input), self.real());
+        let x = self.column(INPUTS, input);
         let code = self.apply(Operator::IfNan, &[&x, &missing, &x]);
         let mut nearest = self.node("Max", &[&code, &zero]);
         nearest = self.node("Min", &[&nearest, &unseen]);
-        nearest = cast(self, &nearest, INT64);
-        nearest = cast(self, &nearest, real);
+        nearest = self.apply(Operator::Truncate, &[&nearest]);
         let known = self.node("Equal", &[&nearest, &code]);
         let place = self.node("Where", &[&known, &code, &unseen]);
-        let (place, values) = (cast(self, &place, INT64), self.numbers(&[values.len()], values));
+        let (place, values) = (self.cast(&place, INT64), self.numbers(&[values.len()], values));
         self.node("Gather", &[&values, &place])
     }
 }

@@ -2,7 +2,6 @@
 
 mod about;
 mod check;
-mod doubt;
 mod expression;
 mod formulas;
 mod graph;
@@ -13,15 +12,16 @@ mod recipe;
 mod rounding;
 mod single;
 mod source;
+mod uncertainty;
 
 use std::cell::Cell;
 use std::path::{Path, PathBuf};
 
 use self::check::Check;
-use self::doubt::Doubt;
 use self::recipe::Recipe;
 pub use self::rounding::Rounding;
 use self::source::Source;
+use self::uncertainty::Uncertainty;
 use crate::error::{Error, Result, ensure, invalid};
 use crate::files;
 use crate::model::{Model, check_level};
@@ -104,7 +104,7 @@ struct Plan<'a> {
     model: &'a Model,
     name: String,
     recipe: Recipe,
-    doubt: Doubt,
+    uncertainty: Uncertainty,
     check: Check,
     level: f64,
     precision: Precision,
@@ -118,7 +118,7 @@ struct Precision {
 
 impl Precision {
     fn narrowed(&self, number: f64) -> f32 {
-        if (number as f32).is_infinite() {
+        if number.is_finite() && (number as f32).is_infinite() {
             self.overflow.set(Some(number));
         }
         number as f32
@@ -168,7 +168,7 @@ impl Export {
         let (recipe, level) = (Recipe::of(model, self.is_single), self.level.unwrap_or(0.9));
         Ok(Plan {
             name: identifier(path),
-            doubt: Doubt::of(model, level, self.is_single),
+            uncertainty: Uncertainty::of(model, level, self.is_single),
             check: Check::of(model, &recipe, self.is_single)?,
             precision: Precision { is_single: self.is_single, overflow: Cell::new(None) },
             model,
@@ -201,8 +201,10 @@ impl Export {
             files::write_all(&texts.collect::<Result<Vec<_>>>()?)?;
         }
         // Words of bits are as wide in either precision.
-        let bytes =
-            if self.is_single { model.bytes() } else { 2 * model.bytes() - 4 * model.network().tables().words() };
+        let of_features =
+            model.network().curves().iter().map(|curve| model.encoder.features[curve.input].transform.words());
+        let words = model.network().tables().words() + of_features.sum::<usize>();
+        let bytes = if self.is_single { model.bytes() } else { 2 * model.bytes() - 4 * words };
         let mut sentences = vec![format!(
             "Wrote {}: {} takes {} and gives {}.",
             list(paths.iter().map(|path| path.display())),

@@ -3,12 +3,12 @@
 use prost::Message;
 use serde_json::json;
 
-use super::doubt::{Doubt, EXCESS, SQUARES};
 use super::expression::{Expression, INPUTS, NOISE, OUTPUTS};
 use super::graph::{Builder, Names};
 use super::protobuf::{self, Attribute, BOOL, Graph, Node, OperatorSet, Property, ValueInfo};
 use super::recipe::{Recipe, Stage};
 use super::single::at;
+use super::uncertainty::{EXCESS, SQUARES, Uncertainty};
 use super::{Plan, about};
 use crate::numeric::{Gaussian, Norm};
 
@@ -23,7 +23,7 @@ pub fn write(plan: &Plan<'_>, has_all_outputs: bool) -> Vec<u8> {
     let means = builder.means(recipe, &sums);
     builder.output(OUTPUTS, means, real, outputs);
     if has_all_outputs {
-        builder.doubt(&plan.doubt, sums);
+        builder.uncertainty(&plan.uncertainty, sums);
     }
     let properties = [
         ("inputs", json!(model.input_names())),
@@ -121,21 +121,22 @@ impl Builder<'_> {
         self.beside(&means)
     }
 
-    fn doubt(&mut self, doubt: &Doubt, sums: String) {
+    fn uncertainty(&mut self, uncertainty: &Uncertainty, sums: String) {
         let (mut names, zero) = (vec![(OUTPUTS, sums)], self.number(0.0));
-        if !doubt.point.is_empty() {
-            let columns = self.values(&doubt.point, &[]);
+        if !uncertainty.point.is_empty() {
+            let columns = self.values(&uncertainty.point, &[]);
             let point = self.beside(&columns);
-            let offsets = self.with_table("Sub", &point, &[doubt.anchors.len(), 1, columns.len()], &doubt.anchors);
+            let offsets =
+                self.with_table("Sub", &point, &[uncertainty.anchors.len(), 1, columns.len()], &uncertainty.anchors);
             let squares = self.squares(&offsets);
             names.push((SQUARES.0, self.node_with("ReduceMin", &[&squares], vec![Attribute::integers("axes", 1)])));
         }
         names.push((EXCESS.0, self.repeated(&[0.0])));
-        for excess in &doubt.excesses {
+        for excess in &uncertainty.excesses {
             names.push((EXCESS.0, self.value(excess, &names)));
         }
         let (excess, mut ends) = (self.value(&EXCESS.into(), &names), [Vec::new(), Vec::new()]);
-        for interval in &doubt.intervals {
+        for interval in &uncertainty.intervals {
             let noise = interval.noise.as_ref().map(|stage| (NOISE, self.sums(stage, &names)));
             names.extend(noise);
             ends.iter_mut().zip(&interval.ends).for_each(|(columns, end)| columns.push(self.value(end, &names)));

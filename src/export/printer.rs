@@ -90,10 +90,10 @@ impl<'a> Printer<'a> {
                 (format!("{}({})", self.formula(formula), self.texts(arguments).join(", ")), Binding::Whole)
             }
             Expression::Curve { x, origin, slope, ramps } => (self.curve(x, *origin, *slope, ramps), Binding::Whole),
-            Expression::Lookup { input, values, missing } => {
-                let name = self.numbered("lookup");
-                let (table, place, unseen) = (self.list(&name, values), self.written_out("place"), values.len() - 1);
-                (format!("{table}[{place}({INPUTS}[{input}], {unseen}, {missing})]"), Binding::Whole)
+            Expression::Lookup { input, values, missing, shared } => {
+                let place =
+                    format!("{}({INPUTS}[{input}], {}, {missing})", self.written_out("place"), values.len() - 1);
+                (self.lookup(&place, values, shared.as_ref()), Binding::Whole)
             }
         };
         if binding < least { format!("({text})") } else { text }
@@ -107,7 +107,9 @@ impl<'a> Printer<'a> {
             Operator::Multiply => ("*", Binding::Product, Binding::Whole),
             Operator::Divide => ("/", Binding::Product, Binding::Whole),
             Operator::Negate => return (format!("-{}", self.bound(&operands[0], Binding::Whole)), Binding::Product),
-            Operator::IfLess | Operator::IfNan => return (self.choice(operands), Binding::Choice),
+            Operator::IfLess | Operator::IfNan | Operator::IfFinite => {
+                return (self.choice(operator, operands), Binding::Choice);
+            }
             Operator::Truncate => return self.on_bits("truncate", operands),
             Operator::PowerOfTwo => return self.on_bits("power_of_two", operands),
             Operator::Exponent => return self.on_bits("exponent", operands),
@@ -119,11 +121,27 @@ impl<'a> Printer<'a> {
         (format!("{}({})", self.written_out(name), self.text(&operands[0])), Binding::Whole)
     }
 
-    fn choice(&mut self, operands: &[Expression]) -> String {
+    fn lookup(&mut self, place: &str, values: &[f64], shared: Option<&(f64, Vec<bool>)>) -> String {
+        let name = self.numbered("lookup");
+        let Some((shared, has_own)) = shared else { return format!("{}[{place}]", self.list(&name, values)) };
+        let own = Sparse::of(values.iter().zip(has_own).map(|(&value, has_own)| has_own.then_some([value])));
+        let (table, function) = (self.sparse_tables(&name, &own), self.written_out("own_or_shared"));
+        let tables = self.pick([
+            format!("{table}_bits, {table}"),
+            format!("&{table}_BITS, &{table}"),
+            format!("{table}_BITS, {table}"),
+        ]);
+        format!("{function}({tables}, {place}, {})", self.number(*shared))
+    }
+
+    fn choice(&mut self, operator: Operator, operands: &[Expression]) -> String {
         let parts: Vec<String> = operands.iter().map(|operand| self.bound(operand, Binding::Sum)).collect();
         let (x, then, otherwise) = (&parts[0], &parts[parts.len() - 2], &parts[parts.len() - 1]);
-        let condition = match parts.len() {
-            4 => format!("{x} < {}", parts[1]),
+        let condition = match operator {
+            Operator::IfLess => format!("{x} < {}", parts[1]),
+            Operator::IfFinite => {
+                self.pick([format!("isfinite({x})"), format!("{x}.is_finite()"), format!("np.isfinite({x})")])
+            }
             _ => self.pick([format!("isnan({x})"), format!("{x}.is_nan()"), format!("np.isnan({x})")]),
         };
         self.pick([
@@ -224,6 +242,10 @@ impl<'a> Printer<'a> {
         if !table.bits.is_empty() {
             self.written_out("sparse");
         }
+        self.sparse_tables(name, table)
+    }
+
+    fn sparse_tables(&mut self, name: &str, table: &Sparse) -> String {
         let words = self.bracketed(table.bits.iter().map(|word| format!("{word:#010x}")).collect(), "    ");
         self.add(&format!("{name}_bits"), [table.bits.len(), 0], true, words);
         self.list(name, &table.values)

@@ -1,8 +1,8 @@
 //! A model's prediction as expressions and plain tables, from which every language is written.
 
 use super::expression::{Expression, INPUTS, Name, OUTPUTS};
-use super::formulas::{above, below, bent, dip, exp, filled, flagged, unit};
-use crate::data::{CategoryCoding, Form, NumberCoding, Source};
+use super::formulas::{above, below, bent, dip, exp, filled, flagged, max, min, tails, unit, wave};
+use crate::data::{Bend, Category, Encoder, Feature, Transform, shared_value};
 use crate::model::{Link, Model};
 use crate::network::{Curve, Network, Ramp};
 
@@ -36,14 +36,14 @@ pub struct Recipe {
 
 impl Recipe {
     pub fn of(model: &Model, is_single: bool) -> Self {
-        let (mut network, sources) = (model.network().clone(), model.encoder.sources());
+        let mut network = model.network().clone();
         for (output, (offset, scale)) in model.encoder.output_scales().into_iter().enumerate() {
             network.intercept[output] = offset + scale * network.intercept[output];
             for weights in network.linear.iter_mut().chain([&mut network.weights]) {
                 weights.column_mut(output).iter_mut().for_each(|weight| *weight *= scale);
             }
         }
-        let curves = network.curves().iter().map(|curve| on_feature(curve, sources[curve.input])).collect();
+        let curves = network.curves().iter().map(|curve| on_feature(curve, &model.encoder)).collect();
         let links = model.links.iter().enumerate().filter(|(_, link)| !matches!(link, Link::Identity | Link::Softmax));
         Self {
             stage: Stage::new(curves, network, is_single),
@@ -75,32 +75,33 @@ pub fn on_scale(curve: &Curve, x: Expression, origin: f64, scale: f64) -> Expres
     }
 }
 
-/// What [`bent`] adds before the logarithm, in the input's own units.
-pub fn offset_of(coding: &NumberCoding, form: &Form) -> Option<f64> {
-    form.log_offset.map(|offset| offset * (coding.high - coding.low))
-}
-
-/// A curve on a feature of an input. It holds the numbers that [`Source::numbers`] counts.
-pub fn on_feature(curve: &Curve, (input, source): (usize, Source<'_>)) -> Expression {
+/// A curve on the feature that it reads. It holds the numbers that [`Transform::numbers`] counts.
+pub fn on_feature(curve: &Curve, encoder: &Encoder) -> Expression {
+    let Feature { input, ref transform } = encoder.features[curve.input];
     let x = Expression::Item(INPUTS, input);
-    match source {
-        Source::Number(coding, form) => match offset_of(coding, form) {
-            None => on_scale(curve, filled(x, coding.fill), form.mean, form.scale),
-            Some(offset) => {
-                let origin = form.mean + (coding.high - coding.low).ln();
-                on_scale(curve, bent(filled(x, coding.fill), coding.low, offset), origin, form.scale)
-            }
-        },
-        Source::Missing => flagged(x, curve.value(0.0), curve.value(1.0)),
-        Source::Lookup(coding, column) => {
-            let rows = coding.features.iter().chain([&coding.unseen]);
-            lookup(input, coding, rows.map(|row| curve.value(row[column])).collect())
+    match transform {
+        Transform::Number { scale, fill, limits } => {
+            let bent = match scale.bend {
+                Bend::Straight => filled(x, *fill),
+                Bend::Logarithm { low, offset } => bent(filled(x, *fill), low, offset),
+                Bend::Tails { low, high, offset } => tails(filled(x, *fill), low, high, offset),
+            };
+            let limits = limits.map(|limits| limits.map(|limit| scale.mean + scale.deviation * limit));
+            let limited = limits.into_iter().fold(bent, |bent, [low, high]| min(max(bent, low), high));
+            on_scale(curve, limited, scale.mean, scale.deviation)
+        }
+        Transform::Blank => flagged(x, curve.value(0.0), curve.value(1.0)),
+        Transform::Wave { period, peak } => on_scale(curve, wave(x, *period, *peak), 0.0, 1.0),
+        Transform::Table(values) => {
+            lookup(input, encoder.inputs[input].coding.category().map_or(0, Category::blank), values, |value| {
+                curve.value(value)
+            })
         }
     }
 }
 
-/// There is a value for each category, and a last for any other.
-pub fn lookup(input: usize, coding: &CategoryCoding, values: Vec<f64>) -> Expression {
-    let missing = coding.levels.iter().position(String::is_empty).unwrap_or(coding.levels.len());
-    Expression::Lookup { input, values, missing }
+/// A function of a `table`'s entry. That has one for each category, and a last for any other.
+pub fn lookup(input: usize, missing: usize, table: &[f64], function: impl Fn(f64) -> f64) -> Expression {
+    let shared = shared_value(table).map(|shared| (function(shared), table.iter().map(|&own| own != shared).collect()));
+    Expression::Lookup { input, values: table.iter().map(|&value| function(value)).collect(), missing, shared }
 }

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::recipe::Recipe;
 use super::single::Single;
-use crate::data::{Coding, Source};
+use crate::data::{Coding, Feature, Transform};
 use crate::error::{Result, ensure};
 use crate::model::{Model, TargetRecord, probability_allowance};
 use crate::numeric::{generator, in_order, stats};
@@ -84,7 +84,7 @@ fn allowance(model: &Model, output: usize) -> (f64, f64) {
 /// Rows on the way from a training row to anywhere in the training ranges, with a few missing cells. A model keeps
 /// only a few of its rows, as anchors, but its units are active around those.
 fn probes(model: &Model) -> Vec<Vec<f64>> {
-    let (sources, mut random) = (model.encoder.sources(), generator(0, 16));
+    let mut random = generator(0, 16);
     let probe = |anchor: &Vec<f64>| {
         let share = random.r#gen::<f64>().powi(2);
         let anywhere = |coding: &Coding| match coding {
@@ -100,13 +100,11 @@ fn probes(model: &Model) -> Vec<Vec<f64>> {
         let mut row: Vec<f64> = model.encoder.inputs.iter().map(|input| &input.coding).map(anywhere).collect();
         let far = row.clone();
         for (&feature, &value) in model.coverage.features.iter().zip(anchor) {
-            match sources[feature] {
-                (input, Source::Number(coding, form)) => {
-                    row[input] = (1.0 - share) * coding.value(form, value) + share * far[input];
-                }
-                (input, Source::Lookup(coding, column)) if value > 0.0 && !random.gen_bool(share) => {
-                    let distances = coding.features.iter().map(|features| (features[column] - value).abs());
-                    row[input] = stats::least(distances).unwrap_or(0) as f64;
+            let Feature { input, ref transform } = model.encoder.features[feature];
+            match transform {
+                Transform::Number { scale, .. } => row[input] = (1.0 - share) * scale.value(value) + share * far[input],
+                Transform::Table(table) if value > 0.0 && !random.gen_bool(share) => {
+                    row[input] = stats::least(table.iter().map(|own| (own - value).abs())).unwrap_or(0) as f64;
                 }
                 _ => {}
             }

@@ -33,7 +33,7 @@ impl Row<'_> {
                 let rise = |own: &Vec<f64>| self.value(&ramp(f64::from(x), own[0], own[1], own[2]), &[]);
                 ramps.iter().map(rise).fold(*slope as f32 * (x - *origin as f32), |sum, rise| sum + rise)
             }
-            Expression::Lookup { input, values, missing } => {
+            Expression::Lookup { input, values, missing, .. } => {
                 let (code, unseen) = (self.inputs[*input], values.len() - 1);
                 let place = if code >= 0.0 && code.fract() == 0.0 { unseen.min(code as usize) } else { unseen };
                 values[if code.is_nan() { *missing } else { place }] as f32
@@ -51,6 +51,7 @@ fn apply(operator: Operator, operand: impl Fn(usize) -> f32) -> f32 {
         Operator::Negate => -operand(0),
         Operator::IfLess => operand(if operand(0) < operand(1) { 2 } else { 3 }),
         Operator::IfNan => operand(if operand(0).is_nan() { 1 } else { 2 }),
+        Operator::IfFinite => operand(if operand(0).is_finite() { 1 } else { 2 }),
         Operator::Truncate => operand(0).trunc(),
         Operator::PowerOfTwo => f32::from_bits(((operand(0) + 127.0) as u32) << 23),
         Operator::Exponent => (operand(0).to_bits() >> 23 & 255) as f32 - 127.0,

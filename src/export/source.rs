@@ -3,10 +3,10 @@
 use serde::Serialize;
 use serde_json::Value;
 
-use super::doubt::SQUARES;
 use super::formulas::exp;
 use super::printer::{Helper, Printer, Table};
 use super::recipe::Stage;
+use super::uncertainty::SQUARES;
 use super::{Language, Plan, about};
 use crate::data::Coding;
 use crate::error::Result;
@@ -111,7 +111,7 @@ impl Part {
 
 impl<'a> Source<'a> {
     pub fn of(plan: &'a Plan<'_>, language: Language) -> Self {
-        let Plan { model, name, recipe, doubt, check, precision, .. } = plan;
+        let Plan { model, name, recipe, uncertainty, check, precision, .. } = plan;
         let printer = &mut Printer::new(language, precision, name);
         let network = Network::of(&recipe.stage, "network".into(), printer);
         let links = recipe.links.iter().map(|(output, link)| (*output, printer.text(link))).collect();
@@ -119,15 +119,15 @@ impl<'a> Source<'a> {
         let prediction = Part::of(printer, vec![network]);
 
         let (mut networks, mut intervals) = (Vec::new(), Vec::new());
-        for (target, interval) in doubt.intervals.iter().enumerate() {
+        for (target, interval) in uncertainty.intervals.iter().enumerate() {
             let noise = interval.noise.as_ref().map_or(String::new(), |_| format!("noise_{target}"));
             networks.extend(interval.noise.iter().map(|stage| Network::of(stage, noise.clone(), printer)));
             let [lower, upper] = interval.ends.each_ref().map(|end| printer.text(end));
             intervals.push(Interval { noise, lower, upper });
         }
         let [point, excesses] =
-            [&doubt.point, &doubt.excesses].map(|all| all.iter().map(|one| printer.text(one)).collect());
-        printer.table("anchors", &doubt.anchors);
+            [&uncertainty.point, &uncertainty.excesses].map(|all| all.iter().map(|one| printer.text(one)).collect());
+        printer.table("anchors", &uncertainty.anchors);
         printer.table("check_inputs", &check.inputs);
         printer.table("check_outputs", &check.outputs);
         printer.list("tolerances", &check.tolerances);
@@ -148,7 +148,7 @@ impl<'a> Source<'a> {
             outputs: model.network().outputs(),
             level: crate::text::exact(plan.level),
             parts: [prediction, Part::of(printer, networks)],
-            anchors: doubt.anchors.len(),
+            anchors: uncertainty.anchors.len(),
             links,
             softmax,
             point,

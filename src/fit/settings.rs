@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use super::Method;
-use super::algorithms::Algorithm;
+use super::parts::{Part, Parts};
 use super::student::Trend;
+use super::teachers::least_squares::Algorithm;
 use super::validation::Limits;
 use crate::Progress;
 use crate::data::Samples;
@@ -16,7 +17,7 @@ use crate::text::list;
 
 /// Finds the smallest network that generalises, with no tuning.
 ///
-/// Teachers of any size learn the table, and a small student learns from their blend. Cross-validation runs all of that
+/// Teachers of any size learn the table, and a small student learns from their stacked mean. Cross-validation runs all of that
 /// anew in each fold, and chooses the student's size. `docs/methods.md` has the steps.
 ///
 /// `AutoFit::from(settings)` runs any one algorithm in the same way, on standardised columns; each algorithm's
@@ -39,6 +40,7 @@ pub struct AutoFit {
     pub(super) trends: Vec<(String, f32)>,
     pub(super) norm: NormKind,
     pub(super) time_limit: Option<f64>,
+    pub(super) parts: Parts,
     pub(super) seed: u64,
     pub(super) progress: Progress,
 }
@@ -86,6 +88,11 @@ impl AutoFit {
     /// machine's speed.
     pub fn time_limit(self, seconds: f64) -> Self {
         Self { time_limit: Some(seconds), ..self }
+    }
+
+    /// Leaves out one part of the default fit, to measure what it is worth.
+    pub fn without(self, part: Part) -> Self {
+        Self { parts: self.parts.without(part), ..self }
     }
 
     /// The seed of the folds and of every start.
@@ -138,6 +145,7 @@ impl AutoFit {
                 max_bytes: self.max_bytes.unwrap_or(usize::MAX),
                 most_rows: usize::MAX,
                 seed: self.seed,
+                parts: self.parts,
                 deadline: Deadline::after(self.time_limit),
             },
             progress: self.progress.or_notebook("Fitting"),

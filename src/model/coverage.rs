@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::data::{Coding, Encoder, NumberCoding, distinct_rows};
+use crate::data::{Coding, Encoder, Span, distinct_rows};
 use crate::numeric::{Matrix, stats};
 use crate::table::Field;
 
@@ -61,14 +61,14 @@ fn approach(squares: &mut [f64], x: &Matrix, features: &[usize], anchor: &[f64])
 }
 
 /// The widest holes among rising values, measured as the model sees the input.
-fn holes(coding: &NumberCoding, sorted: &[f64]) -> Vec<[f64; 2]> {
-    let feature = |value: f64| coding.feature(&coding.forms[0], value);
+fn holes(span: &Span, sorted: &[f64]) -> Vec<[f64; 2]> {
+    let feature = |value: f64| span.scale.standardised(value);
     let gaps = sorted.windows(2).filter(|pair| pair[0] < pair[1]);
     let mut gaps: Vec<(f64, [f64; 2])> =
         gaps.map(|pair| (feature(pair[1]) - feature(pair[0]), [pair[0], pair[1]])).collect();
     gaps.sort_by(|a, b| b.0.total_cmp(&a.0));
     let usual = gaps.get(gaps.len() / 2).map_or(0.0, |gap| gap.0);
-    let least = (HOLE.0 * (feature(coding.high) - feature(coding.low))).max(HOLE.1 * usual);
+    let least = (HOLE.0 * (feature(span.high) - feature(span.low))).max(HOLE.1 * usual);
     gaps.into_iter().take(MOST_HOLES).take_while(|gap| gap.0 > least).map(|gap| gap.1).collect()
 }
 
@@ -96,7 +96,7 @@ impl Domain {
         }
         let mut sorted: Vec<f64> = values.iter().copied().filter(|value| !value.is_nan()).collect();
         sorted.sort_unstable_by(f64::total_cmp);
-        let holes = coding.number().filter(|_| levels.is_empty()).map_or(Vec::new(), |coding| holes(coding, &sorted));
+        let holes = coding.span().filter(|_| levels.is_empty()).map_or(Vec::new(), |span| holes(span, &sorted));
         let part = |(place, target): (usize, &Field)| Some((place, known_part(values, &sorted, target)?));
         let parts = targets.iter().enumerate().filter_map(part).collect();
         Self { input, levels, holes, parts, had_empty_cells: sorted.len() < values.len() }
@@ -129,8 +129,7 @@ impl Coverage {
             approach(&mut squares, x, &features, &anchors[anchors.len() - 1]);
             farthest = stats::greatest(squares.iter().copied()).unwrap_or(0);
         }
-        let sources = encoder.sources();
-        let mut inputs: Vec<usize> = features.iter().map(|&feature| sources[feature].0).collect();
+        let mut inputs: Vec<usize> = features.iter().map(|&feature| encoder.features[feature].input).collect();
         inputs.dedup();
         let inputs = inputs
             .into_iter()
@@ -148,13 +147,15 @@ impl Coverage {
         let mut mark = |row: usize, beyond: f64| (excess[row], outside[row]) = (excess[row].max(beyond), true);
         for domain in &self.inputs {
             let (coding, content) = (&encoder.inputs[domain.input].coding, &fields[domain.input].content);
-            let Some((coding, values)) = coding.number().zip(content.numbers()) else {
-                coding.unseen(content).for_each(|row| mark(row, UNSEEN));
+            let Some((span, values)) = coding.span().zip(content.numbers()) else {
+                let unseen = coding.category().map(|category| category.levels.len() as f64);
+                let cells = coding.cells(content).into_iter().enumerate();
+                cells.filter(|(_, cell)| Some(*cell) == unseen).for_each(|(row, _)| mark(row, UNSEEN));
                 continue;
             };
-            let feature = |value: f64| coding.feature(&coding.forms[0], value);
+            let feature = |value: f64| span.scale.standardised(value);
             for (row, &value) in values.iter().enumerate() {
-                match domain.nearest(value, coding.low, coding.high) {
+                match domain.nearest(value, span.low, span.high) {
                     _ if value.is_nan() && !domain.had_empty_cells => mark(row, EMPTY),
                     nearest if nearest != value && !value.is_nan() => {
                         mark(row, (feature(value) - feature(nearest)).abs())
@@ -175,21 +176,21 @@ impl Coverage {
         excess
     }
 
-    /// Each input that a target was known on only a part of, with its coding and the ends of that part.
+    /// Each input that a target was known on only a part of, with its span and the ends of that part.
     pub fn parts<'a>(
         &'a self,
         encoder: &'a Encoder,
         target: usize,
-    ) -> impl Iterator<Item = (usize, &'a NumberCoding, [f64; 2])> {
+    ) -> impl Iterator<Item = (usize, &'a Span, [f64; 2])> {
         self.inputs.iter().filter_map(move |domain| {
             let (_, ends) = domain.parts.iter().find(|part| part.0 == target)?;
-            Some((domain.input, encoder.inputs[domain.input].coding.number()?, *ends))
+            Some((domain.input, encoder.inputs[domain.input].coding.span()?, *ends))
         })
     }
 
     fn beyond_parts(&self, encoder: &Encoder, fields: &[Field], target: usize, mut mark: impl FnMut(usize, f64)) {
-        for (input, coding, [low, high]) in self.parts(encoder, target) {
-            let feature = |value: f64| coding.feature(&coding.forms[0], value);
+        for (input, span, [low, high]) in self.parts(encoder, target) {
+            let feature = |value: f64| span.scale.standardised(value);
             let values = fields[input].content.numbers().unwrap_or_default().iter().enumerate();
             for (row, &value) in values.filter(|&(_, &value)| value < low || value > high) {
                 mark(row, (feature(value) - feature(value.max(low).min(high))).abs());
@@ -201,7 +202,7 @@ impl Coverage {
         self.radius >= 0.0
             && !self.anchors.is_empty()
             && self.anchors.iter().all(|anchor| anchor.len() == self.features.len())
-            && self.features.iter().max().is_none_or(|&last| last < encoder.features())
+            && self.features.iter().max().is_none_or(|&last| last < encoder.features.len())
             && self.inputs.iter().all(|domain| domain.input < encoder.inputs.len())
     }
 }

@@ -43,14 +43,12 @@ impl Model {
         let (usual, used) = (outputs(&x), self.network.used_inputs());
         let mut order: Vec<usize> = (0..x.rows()).collect();
         order.shuffle(&mut generator(0, 9));
-        let mut ends = vec![0];
-        self.encoder.inputs.iter().for_each(|input| ends.push(ends[ends.len() - 1] + input.coding.features()));
         let movement = |index: usize| {
-            if !(ends[index]..ends[index + 1]).any(|feature| used.contains(&feature)) {
+            if !self.encoder.features_of(index).any(|feature| used.contains(&feature)) {
                 return (fields[index].name.clone(), 0.0);
             }
             let mut shuffled = x.clone();
-            for feature in ends[index]..ends[index + 1] {
+            for feature in self.encoder.features_of(index) {
                 shuffled
                     .column_mut(feature)
                     .iter_mut()
@@ -81,10 +79,8 @@ impl Model {
                 common.iter().take(12).map(|&level| (level as f64, levels[level].clone())).unzip()
             }
             Content::Numbers(values) | Content::Dates(values, _) => {
-                let (low, high) = self.encoder.inputs[index]
-                    .coding
-                    .number()
-                    .map_or(stats::range(values), |coding| (coding.low, coding.high));
+                let (low, high) =
+                    self.encoder.inputs[index].coding.span().map_or(stats::range(values), |span| (span.low, span.high));
                 let mut seen: Vec<f64> = values.iter().copied().filter(|value| !value.is_nan()).collect();
                 seen.sort_by(f64::total_cmp);
                 seen.dedup();

@@ -6,10 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use super::stored::StoredNetwork;
 use super::{Coverage, Link, LocalScale, Model, Noise, Origin, migration};
-use crate::data::{Encoder, Input, Target};
+use crate::data::{Encoder, Feature, Input, Target};
 use crate::error::{Result, Within, ensure, invalid};
 
-const FORMAT_VERSION: u64 = 2;
+const FORMAT_VERSION: u64 = 3;
 const MAX_MEGABYTES: u64 = 256;
 
 #[derive(Deserialize)]
@@ -22,6 +22,7 @@ struct Stored {
     format_version: u64,
     origin: Origin,
     inputs: Vec<Input>,
+    features: Vec<Feature>,
     targets: Vec<Target>,
     links: Vec<Link>,
     #[serde(flatten)]
@@ -65,6 +66,7 @@ impl Model {
             format_version: FORMAT_VERSION,
             origin: self.origin.clone(),
             inputs: self.encoder.inputs.clone(),
+            features: self.encoder.features.clone(),
             targets: self.encoder.targets.clone(),
             links: self.links.clone(),
             network: StoredNetwork::of(&self.network),
@@ -86,11 +88,14 @@ impl Model {
         );
         ensure!(version > 0, "there has never been a format version 0");
         let stored: serde_json::Result<Stored> = match version {
-            1 => serde_json::from_str(text).and_then(|mut file| {
-                migration::from_version_1(&mut file);
+            FORMAT_VERSION => serde_json::from_str(text),
+            _ => serde_json::from_str(text).and_then(|mut file| {
+                if version == 1 {
+                    migration::from_version_1(&mut file);
+                }
+                migration::from_version_2(&mut file)?;
                 serde_json::from_value(file)
             }),
-            _ => serde_json::from_str(text),
         };
         stored.map_err(damaged)?.into_model().within("the model is damaged")
     }
@@ -98,10 +103,10 @@ impl Model {
 
 impl Stored {
     fn into_model(self) -> Result<Model> {
-        let encoder = Encoder { inputs: self.inputs, targets: self.targets };
+        let encoder = Encoder { inputs: self.inputs, features: self.features, targets: self.targets };
         encoder.check()?;
         let (features, outputs, classes) =
-            (encoder.features(), encoder.output_scales().len(), encoder.classes().is_some());
+            (encoder.features.len(), encoder.output_scales().len(), encoder.classes().is_some());
         let suits = |link: &Link| link.is_sound() && (*link == Link::Identity || (*link == Link::Softmax) == classes);
         ensure!(
             self.links.len() == encoder.targets.len() && self.links.iter().all(suits),

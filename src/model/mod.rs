@@ -23,7 +23,7 @@ pub use self::predict::Extras;
 pub(crate) use self::predict::check_level;
 pub(crate) use self::ranking::{Threshold, reliability, thresholds};
 pub use self::scores::{Confusion, Scores, TargetScores};
-use crate::data::Encoder;
+use crate::data::{Encoder, Feature};
 use crate::network::Network;
 
 /// A fitted network with its preprocessing, its intervals and the region that its training rows cover.
@@ -51,8 +51,9 @@ pub struct Model {
     pub(crate) origin: Origin,
 }
 
-/// The size of a network of so many numbers, with its links.
-pub(crate) fn bytes(numbers: usize, links: &[Link]) -> usize {
+/// The size of a network on some features, with its links.
+pub(crate) fn bytes(features: &[Feature], network: &Network, links: &[Link]) -> usize {
+    let numbers = network.numbers(&|feature| features[feature].transform.numbers());
     4 * (numbers + links.iter().map(|link| link.numbers()).sum::<usize>())
 }
 
@@ -124,8 +125,7 @@ impl Model {
 
     /// Its size: the numbers that an export needs for a prediction, at four bytes each.
     pub fn bytes(&self) -> usize {
-        let sources = self.encoder.sources();
-        bytes(self.network.numbers(&|feature| sources[feature].1.numbers()), &self.links)
+        bytes(&self.encoder.features, &self.network, &self.links)
     }
 
     /// What made the network.

@@ -2,9 +2,9 @@
 
 use super::noise::widening;
 use super::{Link, Model};
-use crate::data::{Coding, Samples, Source, Target};
+use crate::data::{Feature, Input, Samples, Target};
 use crate::error::{Result, ensure, invalid};
-use crate::numeric::Matrix;
+use crate::numeric::{Matrix, check_size};
 use crate::table::{Field, Table, Values, find_name};
 
 /// What to give beside the predictions. By default, nothing.
@@ -72,15 +72,13 @@ impl Model {
             self.encoder.inputs.len(),
             inputs.len()
         );
-        let mut features = Vec::with_capacity(self.network.inputs());
-        for (input, &value) in self.encoder.inputs.iter().zip(inputs) {
-            match &input.coding {
-                Coding::Number(coding) | Coding::Date { days: coding, .. } => {
-                    features.extend(coding.forms.iter().map(|form| coding.feature(form, value)));
-                    features.extend(coding.flags_missing.then_some(f64::from(value.is_nan())));
-                }
-                Coding::Category(coding) => features.extend(coding.features_of_code(value)),
-            }
+        let value = |&Feature { input, ref transform }: &Feature| {
+            transform.at(self.encoder.inputs[input].coding.cell(inputs[input]))
+        };
+        let features: Vec<f64> = self.encoder.features.iter().map(value).collect();
+        let is_infinite = |(value, input): &(&f64, &Input)| value.is_infinite() && input.coding.span().is_some();
+        if let Some((_, input)) = inputs.iter().zip(&self.encoder.inputs).find(is_infinite) {
+            return Err(invalid!("the inputs must be finite, but {:?} is infinite", input.name));
         }
         let mut outputs = self.encoder.decode(self.network.predict(&Matrix::from_row(&features))?).row(0);
         Link::apply(&self.links, &mut outputs);
@@ -89,10 +87,7 @@ impl Model {
 
     /// The categories that an input had in training; `None` for any other input. The empty one is a missing cell.
     pub fn categories(&self, input: &str) -> Option<&[String]> {
-        match &self.encoder.inputs.iter().find(|own| own.name == input)?.coding {
-            Coding::Category(coding) => Some(&coding.levels),
-            _ => None,
-        }
+        Some(&self.encoder.inputs.iter().find(|own| own.name == input)?.coding.category()?.levels)
     }
 
     /// The model's inputs from samples, which may have left one out for being constant among their few rows.
@@ -115,13 +110,10 @@ impl Model {
     pub(super) fn answer(&self, fields: &[Field], extras: Extras) -> Result<Vec<(String, Values)>> {
         extras.interval.map_or(Ok(()), |level| check_level(self, level))?;
         let x = self.encoder.inputs(fields, fields[0].content.rows())?;
-        let outputs = self.network.predict(&x)?;
+        check_size(x.rows(), self.network.outputs())?;
+        let outputs = self.network.evaluate(&x);
         let means = self.means(outputs.clone());
-        ensure!(
-            outputs.values().iter().chain(means.values()).all(|value| value.is_finite()),
-            "the predictions overflow: the model is damaged, or an input is far too large"
-        );
-        let (excess, extrapolated) = self.coverage.remoteness(&self.encoder, fields, &x);
+        let (excess, mut extrapolated) = self.coverage.remoteness(&self.encoder, fields, &x);
         let mut contenders = means.clone();
         if let Some((class, least)) = extras.threshold {
             ensure!(self.classes().is_some_and(|classes| class < classes.len()), "the threshold is another model's");
@@ -154,6 +146,13 @@ impl Model {
         }
         if extras.gradient {
             columns.extend(self.gradients(fields, &x, outputs, &output_names)?);
+        }
+        // A row so far out that a number overflows gets a blank there, and costs no other row its answer.
+        for (_, values) in &mut columns {
+            let Values::Numbers(numbers) = values else { continue };
+            for (number, flag) in numbers.iter_mut().zip(&mut extrapolated).filter(|(number, _)| !number.is_finite()) {
+                (*number, *flag) = (f64::NAN, true);
+            }
         }
         columns.push(("extrapolated".into(), Values::Flags(extrapolated)));
         Ok(columns)
@@ -192,19 +191,17 @@ impl Model {
         outputs: Matrix,
         names: &[String],
     ) -> Result<Vec<(String, Values)>> {
-        let (by_feature, sources) = (self.network.input_gradients(x)?, self.encoder.sources());
+        let by_feature = self.network.input_gradients(x)?;
         let (scales, decoded) = (self.encoder.output_scales(), self.encoder.decode(outputs));
         let means = Link::means(&self.links, decoded.clone());
         let mut by_input = Vec::new();
         for (place, field) in fields.iter().enumerate() {
             let Some(values) = field.content.numbers() else { continue };
             let mut slopes = Matrix::zeros(x.rows(), names.len());
-            for feature in
-                sources.partition_point(|source| source.0 < place)..sources.partition_point(|source| source.0 <= place)
-            {
-                let Source::Number(coding, form) = sources[feature].1 else { continue };
+            for feature in self.encoder.features_of(place) {
+                let transform = &self.encoder.features[feature].transform;
                 slopes.add(&Matrix::from_fn(x.rows(), names.len(), |row, output| {
-                    scales[output].1 * by_feature[output][(row, feature)] * coding.slope(form, values[row])
+                    scales[output].1 * by_feature[output][(row, feature)] * transform.slope(values[row])
                 }));
             }
             by_input.push((&field.name, Link::chain(&self.links, &decoded, &means, &slopes)));

@@ -11,7 +11,7 @@ pub struct Sparse {
 }
 
 impl Sparse {
-    fn of<const N: usize>(entries: impl Iterator<Item = Option<[f64; N]>>) -> Self {
+    pub fn of<const N: usize>(entries: impl Iterator<Item = Option<[f64; N]>>) -> Self {
         let mut table = Self::default();
         for (place, entry) in entries.enumerate() {
             table.bits.resize(place / 32 + 1, 0);

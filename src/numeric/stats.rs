@@ -35,6 +35,18 @@ pub fn quantile(values: &[f64], level: f64) -> f64 {
     if below == above { below } else { below + position.fract() * (above - below) }
 }
 
+/// The least value with at least the share `level` of the weight at or below it; NaN for no values.
+pub(crate) fn weighted_quantile(values: &[f64], weights: &[f64], level: f64) -> f64 {
+    let mut sorted: Vec<(f64, f64)> = values.iter().copied().zip(weights.iter().copied()).collect();
+    sorted.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+    let mut left = level * super::sum(weights);
+    let reaches = |(_, weight): &&(f64, f64)| {
+        left -= weight;
+        left <= 0.0
+    };
+    sorted.iter().find(reaches).or(sorted.last()).map_or(f64::NAN, |(value, _)| *value)
+}
+
 /// The middle value; NaN for no values.
 pub fn median(values: &[f64]) -> f64 {
     quantile(values, 0.5)

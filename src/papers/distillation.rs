@@ -13,7 +13,7 @@ pub struct Gaps {
     pub name: &'static str,
     /// For each size of the student, its mean units over the folds.
     pub units: Vec<f64>,
-    /// The root mean square distance to the teachers' blend on held-out rows, over that blend's own standard deviation.
+    /// The root mean square distance to the teachers' stacked mean on held-out rows, over that mean's own standard deviation.
     pub gaps: Vec<f64>,
     /// On logarithmic axes, where 1/√h has −0.5.
     pub slope: f64,

@@ -19,10 +19,6 @@ fn assert_follows_the_wave(model: &Model, limit: f64) {
     assert_rmse_below(&predicted(model, &[("a", &a), ("b", &b)]), &paired(&a, &b, wave), limit);
 }
 
-fn is_set_aside(fitted: &Fitted) -> bool {
-    fitted.notes().iter().any(|note| note.contains("Set aside"))
-}
-
 #[test]
 fn a_target_over_decades_is_learned_on_its_logarithm() {
     let rate = |kelvin: f64, conc: f64| 1e8 * (-8000.0 / kelvin).exp() * conc.powf(1.5);
@@ -32,7 +28,7 @@ fn a_target_over_decades_is_learned_on_its_logarithm() {
     let fitted = fit(&[("kelvin", &kelvin), ("conc", &conc), ("y", &y)]);
     let (model, new) = (fitted.best().unwrap(), [("kelvin", &new_kelvin[..]), ("conc", &new_conc[..])]);
     assert!(median_relative_error(&predicted(&model, &new), &paired(&new_kelvin, &new_conc, rate)) < 0.02);
-    assert!(intervals(&model, &new).0.iter().all(|&lower| lower > 0.0) && !is_set_aside(&fitted));
+    assert!(intervals(&model, &new).0.iter().all(|&lower| lower > 0.0) && !has_outliers(&fitted));
     assert_noted(fitted.notes(), "logarithm");
 }
 
@@ -44,7 +40,7 @@ fn on_a_logarithm_the_prediction_is_the_mean_and_the_tail_stays() {
     let new = [1.0, 3.0, 5.0];
     let ratios = paired(&predicted(&fitted.best().unwrap(), &[("x", &new)]), &new, |mean, x| mean / (x + 0.5).exp());
     assert_close(&ratios, &[1.0; 3], 0.15);
-    assert!(!is_set_aside(&fitted));
+    assert!(!has_outliers(&fitted));
 }
 
 #[test]
@@ -67,8 +63,11 @@ fn glitches_in_the_target_are_named_and_do_not_steer() {
         let mut y = noisy(paired(&a, &b, wave), 0.05, 2);
         y[40..][..glitches.len()].copy_from_slice(glitches);
         let fitted = fit(&[("a", &a), ("b", &b), ("y", &y)]);
-        assert_noted(fitted.notes(), "Set aside row 41, row 42");
-        assert_eq!(fitted.held_out().rows, 200 - glitches.len());
+        assert_noted(fitted.notes(), "no weight to row 41, row 42");
+        let (all, others) = (fitted.held_out(), fitted.without_outliers().unwrap());
+        assert_eq!((all.rows, others.rows), (200, 200 - glitches.len()));
+        // The wave lies within 2 of zero, so each glitch is missed by about its own size.
+        assert_close(&[all.error() / (dot(glitches, glitches) / 200.0).sqrt(), others.error() / 0.05], &[1.0; 2], 0.2);
         assert_follows_the_wave(&fitted.best().unwrap(), 0.03);
     }
 }
@@ -81,7 +80,7 @@ fn heavy_tails_and_narrow_peaks_are_no_glitches() {
     let heavy: Vec<f64> = paired(&a, &b, wave).iter().map(|y| y + 0.2 * random.sample(student)).collect();
     let peak = noisy(mapped(&a, |a| a + if (0.5..0.515).contains(&a) { 8.0 } else { 0.0 }), 0.05, 3);
     for y in [heavy, peak] {
-        assert!(!is_set_aside(&AutoFit::new().max_units(2).fit(&samples(&[("a", &a), ("b", &b), ("y", &y)])).unwrap()));
+        assert!(!has_outliers(&AutoFit::new().max_units(2).fit(&samples(&[("a", &a), ("b", &b), ("y", &y)])).unwrap()));
     }
 }
 
@@ -94,7 +93,8 @@ fn a_few_far_targets_that_an_input_explains_are_no_glitches() {
         let model = best(&[("a", &a), ("flag", &flag), ("y", &y)]);
         assert_rmse_below(&predicted(&model, &[("a", &[0.5, 0.5]), ("flag", &[0.0, 1.0])]), &[0.5, 50.5], 0.2);
         y[..rare].fill(-9999.0);
-        assert!(is_set_aside(&fit(&[("a", &a), ("flag", &flag), ("y", &y)])));
+        let model = best(&[("a", &a), ("flag", &flag), ("y", &y)]);
+        assert_rmse_below(&predicted(&model, &[("a", &[0.1, 0.9]), ("flag", &[0.0; 2])]), &[0.1, 0.9], 0.05);
     }
 }
 
@@ -103,7 +103,7 @@ fn a_far_point_on_a_line_keeps_the_line() {
     for (seed, far) in [(0, 30.0), (1, 30.0), (2, 100.0), (3, 100.0)] {
         let x = [grid(10.0, 24), vec![far]].concat();
         let fitted = fit(&[("x", &x), ("y", &noisy(mapped(&x, |x| 2.0 * x + 1.0), 0.1, seed))]);
-        assert!(!is_set_aside(&fitted));
+        assert!(!has_outliers(&fitted));
         assert_rmse_below(&predicted(&fitted.best().unwrap(), &[("x", &[far / 2.0])]), &[far + 1.0], 0.5);
     }
 }
@@ -114,7 +114,7 @@ fn a_code_in_an_input_is_named_and_does_not_steer() {
     let y = noisy(paired(&a, &b, wave), 0.02, 2);
     a[5] = -9999.0;
     let fitted = fit(&[("a", &a), ("b", &b), ("y", &y)]);
-    assert_noted(fitted.notes(), "Set aside row 6, where \"a\" is -9999");
+    assert_noted(fitted.notes(), "In row 6, \"a\" is -9999");
     assert_follows_the_wave(&fitted.best().unwrap(), 0.015);
 }
 
@@ -233,7 +233,7 @@ fn a_few_codes_do_not_cost_a_target_its_logarithm_and_a_negative_one_stays_so() 
         let got = predicted(&best(&[("x", &x), ("y", &y)]), &[("x", &new)]);
         assert!(median_relative_error(&got, &mapped(&new, |x| (9.0 * x).exp())) < 0.01, "with {code}");
     }
-    assert!(!is_set_aside(&fit(&[("x", &x), ("y", &mapped(&clean, |y| (y / 2.0).floor()))])));
+    assert!(!has_outliers(&fit(&[("x", &x), ("y", &mapped(&clean, |y| (y / 2.0).floor()))])));
     let model = best(&[("x", &x), ("y", &mapped(&clean, |y| -y))]);
     assert!(intervals(&model, &[("x", &new)]).1.iter().all(|&upper| upper <= 0.0));
 }

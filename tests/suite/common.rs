@@ -119,6 +119,10 @@ pub fn fit(columns: &[(&str, &[f64])]) -> Fitted {
     AutoFit::new().fit(&samples(columns)).unwrap()
 }
 
+pub fn has_outliers(fitted: &Fitted) -> bool {
+    fitted.without_outliers().is_some()
+}
+
 pub fn best(columns: &[(&str, &[f64])]) -> Model {
     fit(columns).best().unwrap()
 }

@@ -96,17 +96,16 @@ fn one_row_predicts_as_it_does_among_many_and_is_too_few_to_fit() {
 }
 
 #[test]
-fn missing_values_are_filled() {
+fn a_blank_is_learned_or_else_stands_for_the_median() {
     let mut gappy = Problem::new(1);
+    let median = rbfront::numeric::stats::median(&gappy.a);
+    let (least, greatest) = rbfront::numeric::stats::range(&gappy.y);
     (0..90).step_by(15).for_each(|row| gappy.a[row] = f64::NAN);
-    let known: Vec<f64> = gappy.a.iter().copied().filter(|a| !a.is_nan()).collect();
-    for (learner, _) in learners() {
-        let both = predicted(
-            &gappy.fit(&learner).best().unwrap(),
-            &[("a", &[f64::NAN, rbfront::numeric::stats::median(&known)]), ("b", &[0.3, 0.3])],
-        );
-        assert!(both[0].is_finite() && both[0] == both[1], "{learner:?}");
-    }
+    for_each_learner(|learner, model, _| {
+        let new = [("a", &[f64::NAN, median][..]), ("b", &[0.3, 0.3])];
+        let (unlearned, learned) = (predicted(model, &new), predicted(&gappy.fit(learner).best().unwrap(), &new));
+        assert!(unlearned[0] == unlearned[1] && (least..greatest).contains(&learned[0]), "{learned:?}");
+    });
 }
 
 #[test]

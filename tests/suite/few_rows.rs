@@ -74,7 +74,7 @@ fn sixty_runs_of_a_few_bumps_beat_the_mean_and_keep_their_peaks() {
     };
     let fitted = AutoFit::new().fit(&draw(1, 60)).unwrap();
     assert!(fitted.best().unwrap().evaluate(&draw(2, 1000)).unwrap().targets[0].r2 > 0.5);
-    assert!(!fitted.notes().iter().any(|note| note.contains("Set aside")));
+    assert!(!has_outliers(&fitted));
 }
 
 #[test]

@@ -137,17 +137,17 @@ fn pure_noise_gives_the_mean_even_when_every_row_has_a_twin() {
 }
 
 #[test]
-fn a_slip_is_set_aside_but_exponential_growth_stays() {
+fn a_slip_gets_no_weight_but_exponential_growth_stays() {
     let x = grid(6.0, 60);
     let mut y = mapped(&x, |x| 10.0 + x.sin());
     y[24] *= 1000.0;
     let fitted = fit(&[("x", &x), ("y", &y)]);
-    assert_noted(fitted.notes(), "Set aside row 25");
-    assert!(fitted.held_out().error() < 0.01);
+    assert_noted(fitted.notes(), "no weight to row 25");
+    assert!(fitted.without_outliers().unwrap().error() < 0.01);
     let doubling = grid(11.0, 12);
     let reciprocal = mapped(&x, |x| x + 0.002);
     for (x, y) in [(&doubling, mapped(&doubling, |x| 10f64.powf(x))), (&reciprocal, mapped(&reciprocal, f64::recip))] {
-        assert!(!fit(&[("x", x), ("y", &y)]).notes().iter().any(|note| note.contains("Set aside")));
+        assert!(!has_outliers(&fit(&[("x", x), ("y", &y)])));
     }
 }
 

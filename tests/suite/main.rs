@@ -29,4 +29,5 @@ mod sizes;
 mod statistics;
 mod stopping;
 mod studies;
+mod typed_inputs;
 mod uncertainty;

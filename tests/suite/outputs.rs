@@ -81,11 +81,12 @@ fn rows_from_a_pipe_are_answered_as_they_come() {
 }
 
 #[test]
-fn a_prediction_that_overflows_is_an_error() {
+fn a_prediction_that_overflows_is_blank_and_flagged() {
     assert_fails(Model::from_json(&MODEL.replace("\"weights\": [2]", "\"weights\": [1e308]")), "damaged");
     let folder = folder_with("m.json", MODEL.replace("\"scale\": 10}", "\"scale\": 1e308}"));
     std::fs::write(folder.path().join("new.csv"), "x,kind,day\n1e9,a,\n").unwrap();
-    refuse(&mut rbfront(folder.path(), "predict m.json new.csv"), 1, "predictions");
+    let output = rbfront(folder.path(), "predict m.json new.csv").output().unwrap();
+    assert_eq!(String::from_utf8(output.stdout).unwrap().lines().nth(1), Some("1e9,a,,,true"));
 }
 
 #[test]

@@ -47,11 +47,11 @@ fn sharp_steps_are_followed_with_a_continuous_gradient() {
     assert!(fine < 0.2 * coarse, "{fine} and {coarse}");
 }
 
-/// `version-1-fits.json` holds models that 0.1.0 saved, with some rows and all that it predicted for them.
+/// The files hold models that 0.1.0 and 0.2.0 saved, with some rows and all that those versions predicted for them.
 #[test]
-fn models_of_format_1_predict_as_they_did_before_and_after_saving() {
-    let cases: Vec<serde_json::Value> = serde_json::from_str(include_str!("../models/version-1-fits.json")).unwrap();
-    for case in cases {
+fn models_of_earlier_formats_predict_as_they_did_before_and_after_saving() {
+    let files = [include_str!("../models/version-1-fits.json"), include_str!("../models/version-2-fits.json")];
+    for case in files.into_iter().flat_map(|file| serde_json::from_str::<Vec<serde_json::Value>>(file).unwrap()) {
         let old = Model::from_json(&case["model"].to_string()).unwrap();
         let table =
             |name: &str| Table::read(folder_with("a.csv", case[name].as_str().unwrap()).path().join("a.csv")).unwrap();
@@ -74,9 +74,9 @@ fn models_of_format_1_predict_as_they_did_before_and_after_saving() {
     }
 }
 
-/// The values were worked out from `docs/formats.md`.
+/// The values were worked out from the manual of 0.2.0.
 #[test]
-fn a_model_of_format_2_means_what_the_manual_says() {
+fn a_model_of_format_2_means_what_it_did() {
     let model = Model::from_json(include_str!("../models/version-2.json")).unwrap();
     // At x = 4 the features are 0.5 and ln 0.5, and the ramp is a quarter of its width past its centre.
     let curves = [2.0 * 0.5 + 0.4 * (3.0 * 0.5 - 0.125) / 2.0, 0.5f64.ln()];
@@ -86,4 +86,19 @@ fn a_model_of_format_2_means_what_the_manual_says() {
     let (lower, upper, _) = intervals(&model, &[("x", &[4.0])]);
     let expected = [log, log - 0.1 * scale, log + 0.2 * scale].map(f64::exp);
     assert_close(&[model.predict_row(&[4.0]).unwrap()[0], lower[0], upper[0]], &expected, 1e-12);
+}
+
+/// The values were worked out from `docs/formats.md`.
+#[test]
+fn a_model_of_format_3_means_what_the_manual_says() {
+    let model = Model::from_json(include_str!("../models/version-3.json")).unwrap();
+    // The features are a number with tails, its blank, a weekly wave and a table, with the weights 1, 10, 100 and 1,000.
+    let number = |x: f64| (2.0 + (1.0 + (x - 4.0) / 2.0).ln() - 1.0) / 2.0;
+    for (row, expected) in [
+        ([6.0, 2.0, 0.0], number(6.0) + 100.0 + 500.0),
+        ([1e9, 5.5, 1.0], 1.5 - 100.0 - 250.0),
+        ([f64::NAN, 9.875, 7.0], 0.25 + 10.0 + 100.0 * (3.0 * 0.5 - 0.125) / 2.0),
+    ] {
+        assert_close(&model.predict_row(&row).unwrap(), &[expected], 1e-12);
+    }
 }

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use rbfront::fit::Part;
 use rbfront::prelude::*;
 use rbfront::{Error, ErrorKind, files};
 
@@ -47,6 +48,9 @@ pub struct Arguments {
     /// End the search near this many seconds, with the best model so far
     #[arg(long, value_name = "S")]
     time_limit: Option<f64>,
+    /// Leave out a part of the default fit, to measure what it is worth; repeat it for several
+    #[arg(long, value_name = "PART", hide_short_help = true, value_parser = PossibleValuesParser::new(Part::ALL.map(|(name, _)| name)))]
+    without: Vec<String>,
     /// The seed of the folds and the starting points
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
@@ -68,6 +72,8 @@ pub fn run(arguments: &Arguments) -> rbfront::Result<()> {
     settings = arguments.max_bytes.into_iter().fold(settings, AutoFit::max_bytes);
     settings = arguments.increasing.iter().fold(settings, |settings, input| settings.increasing(input));
     settings = arguments.decreasing.iter().fold(settings, |settings, input| settings.decreasing(input));
+    let left_out = Part::ALL.into_iter().filter(|(name, _)| arguments.without.iter().any(|own| own == name));
+    settings = left_out.fold(settings, |settings, (_, part)| settings.without(part));
     if let Some(seconds) = arguments.time_limit {
         settings = settings.time_limit(seconds);
     }

@@ -3,7 +3,7 @@
 mod candidates;
 
 use self::candidates::Candidate;
-use crate::data::{Examples, Folds, Logarithms, Samples, Standardiser};
+use crate::data::{Examples, Folds, Inputs, Samples, Scaling, Standardiser};
 use crate::error::Result;
 use crate::fit::{Learner, OnFeatures, Predictor, SEARCH_ROWS, Teacher};
 use crate::numeric::stats;
@@ -59,15 +59,15 @@ impl Baseline {
         }
     }
 
-    /// Methods that measure distances get the logarithms that ours get. A line stays straight in the user's units.
+    /// Methods that measure distances get the scales that ours get. A line stays straight in the user's units.
     fn standardise(self, train: &Samples) -> Result<(Standardiser, Examples)> {
         let bends = matches!(self, Self::KMeans | Self::Neighbours);
-        Standardiser::with(train, if bends { Logarithms::Skewed } else { Logarithms::None })
+        Standardiser::with(train, if bends { Scaling::Resisting } else { Scaling::Plain })
     }
 
     /// The place of the candidate with the least error on the inner folds.
     fn tune(self, train: &Samples, candidates: usize, seed: u64) -> Result<usize> {
-        let (folds, mut losses) = (Folds::of(train, seed)?, vec![0.0; candidates]);
+        let (folds, mut losses) = (Folds::of(train, &Inputs::of(train)?, seed)?, vec![0.0; candidates]);
         let at_most = |rows: &[usize]| train.select(&rows[..rows.len().min(SEARCH_ROWS)]).with_all_targets();
         for split in &folds.splits[..folds.judged] {
             let (standardiser, examples) = self.standardise(&at_most(&split.train)?)?;

@@ -1,39 +1,99 @@
-//! The kinds of input, and what they have in common.
+//! The kinds of input, and what training saw of each.
 
 use serde::{Deserialize, Serialize};
 
-use super::{CategoryCoding, NumberCoding};
+use super::{Bend, Scale};
 use crate::error::Result;
+use crate::numeric::stats;
 use crate::table::dates::{self, DateOrder};
-use crate::table::{Content, Reading};
+use crate::table::{Content, Reading, level_finder};
 use crate::text::{brief, list};
 
-/// How one input becomes one or more features.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Coding {
-    Number(NumberCoding),
+    Number(Span),
     /// Days since 1970-01-01.
     Date {
-        days: NumberCoding,
+        days: Span,
         order: Option<DateOrder>,
     },
-    Category(CategoryCoding),
+    Category(Category),
+}
+
+/// The training values of a number.
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct Span {
+    pub low: f64,
+    pub high: f64,
+    pub median: f64,
+    /// The scale on which distances between its values are measured.
+    pub scale: Scale,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct Category {
+    /// The empty one is a blank.
+    pub levels: Vec<String>,
+    /// Each level's share of the training rows.
+    pub shares: Vec<f64>,
+}
+
+/// The values that are not blank, rising; a zero if there are none.
+pub fn known_sorted(values: &[f64]) -> Vec<f64> {
+    let mut known: Vec<f64> = values.iter().filter(|value| !value.is_nan()).map(|value| value + 0.0).collect();
+    known.sort_unstable_by(f64::total_cmp);
+    if known.is_empty() { vec![0.0] } else { known }
+}
+
+impl Span {
+    pub fn of(sorted: &[f64], scale: Scale) -> Self {
+        Self { low: sorted[0], high: sorted[sorted.len() - 1], median: stats::median(sorted), scale }
+    }
+}
+
+impl Category {
+    fn of(levels: &[String], codes: &[usize]) -> Self {
+        let mut counts = vec![0.0; levels.len()];
+        codes.iter().for_each(|&code| counts[code] += 1.0);
+        let present = levels.iter().zip(counts).filter(|(_, count)| *count > 0.0);
+        let (levels, shares) = present.map(|(level, count)| (level.clone(), count / codes.len() as f64)).unzip();
+        Self { levels, shares }
+    }
+
+    /// The place of a blank: that of its own level, or else the one after all levels.
+    pub fn blank(&self) -> usize {
+        self.levels.iter().position(String::is_empty).unwrap_or(self.levels.len())
+    }
 }
 
 impl Coding {
-    pub fn features(&self) -> usize {
-        match self {
-            Self::Number(coding) | Self::Date { days: coding, .. } => coding.features(),
-            Self::Category(coding) => coding.unseen.len(),
+    pub fn of(content: &Content) -> Self {
+        match content {
+            Content::Numbers(values) => {
+                let sorted = known_sorted(values);
+                Self::Number(Span::of(&sorted, Scale::resisting(&sorted)))
+            }
+            Content::Dates(days, order) => {
+                let sorted = known_sorted(days);
+                Self::Date { days: Span::of(&sorted, Scale::resisting(&sorted)), order: *order }
+            }
+            Content::Categories { levels, codes } => Self::Category(Category::of(levels, codes)),
         }
     }
 
-    pub fn number(&self) -> Option<&NumberCoding> {
+    pub fn span(&self) -> Option<&Span> {
         match self {
-            Self::Number(coding) | Self::Date { days: coding, .. } => Some(coding),
+            Self::Number(span) | Self::Date { days: span, .. } => Some(span),
             Self::Category(_) => None,
         }
+    }
+
+    pub fn category(&self) -> Option<&Category> {
+        let Self::Category(category) = self else { return None };
+        Some(category)
     }
 
     /// Reads a column as the type that this input had in training. `earlier` is the order of dates in rows above.
@@ -43,45 +103,61 @@ impl Coding {
             Self::Date { days, order } => cells
                 .dates(earlier.or(*order), Some(days.low.midpoint(days.high)))
                 .map(|dates| Content::Dates(dates.days, dates.order)),
-            Self::Category(coding) => cells.categories(&coding.levels),
+            Self::Category(category) => cells.categories(&category.levels),
         }
     }
 
-    /// The rows of a category that training did not have.
-    pub fn unseen<'a>(&self, content: &'a Content) -> impl Iterator<Item = usize> + 'a {
-        let (places, codes) = match (self, content) {
-            (Self::Category(coding), Content::Categories { levels, codes }) => (coding.places(levels), &codes[..]),
-            _ => (Vec::new(), &[][..]),
+    pub fn holds(&self, content: &Content) -> bool {
+        matches!(
+            (self, content),
+            (Self::Number(_), Content::Numbers(_))
+                | (Self::Date { .. }, Content::Dates(..))
+                | (Self::Category(_), Content::Categories { .. })
+        )
+    }
+
+    /// A column as the cells that features read. A level that training did not have gets the place after all others.
+    pub fn cells(&self, content: &Content) -> Vec<f64> {
+        let (Self::Category(Category { levels: own, .. }), Content::Categories { levels, codes }) = (self, content)
+        else {
+            return content.numbers().unwrap_or_default().to_vec();
         };
-        (0..codes.len()).filter(move |&row| places[codes[row]].is_none())
+        let places: Vec<Option<usize>> = levels.iter().map(String::as_str).map(level_finder(own)).collect();
+        codes.iter().map(|&code| places[code].unwrap_or(own.len()) as f64).collect()
+    }
+
+    /// The cell of a plain number. For a category, NaN is a blank, and any number but a level's place is an unseen level.
+    pub fn cell(&self, number: f64) -> f64 {
+        match self {
+            Self::Category(category) if number.is_nan() => category.blank() as f64,
+            Self::Category(category) if number < 0.0 || number.fract() != 0.0 => category.levels.len() as f64,
+            _ => number,
+        }
+    }
+
+    pub fn is_sound(&self) -> bool {
+        match self {
+            Self::Number(span) | Self::Date { days: span, .. } => span.low <= span.high && span.scale.is_sound(),
+            Self::Category(Category { levels, shares }) => !levels.is_empty() && levels.len() == shares.len(),
+        }
     }
 }
 
 impl std::fmt::Display for Coding {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let (coding, kind, show): (_, _, fn(f64) -> String) = match self {
-            Self::Number(coding) => (coding, "a number", brief),
-            Self::Date { days, .. } => (days, "a date", dates::format),
-            Self::Category(coding) => {
-                let levels = list(coding.levels.iter().map(|level| if level.is_empty() { "(missing)" } else { level }));
-                return match coding.uses_means() {
-                    true => write!(f, "{} categories, each replaced by its shrunken mean target", coding.levels.len()),
-                    false => write!(f, "a category: {levels}"),
-                };
+        match self {
+            Self::Number(span) if span.low == span.high => write!(f, "{} or blank", brief(span.low)),
+            Self::Number(span) => {
+                let tails = if span.scale.bend == Bend::Straight { "" } else { ", with a long tail" };
+                write!(f, "a number from {} to {}{tails}", brief(span.low), brief(span.high))
             }
-        };
-        let steps = if coding.forms.iter().any(|form| form.log_offset.is_some()) {
-            "logarithm taken, standardised"
-        } else {
-            "standardised"
-        };
-        let flag = if coding.flags_missing { ", with a flag" } else { "" };
-        write!(
-            f,
-            "{kind} from {} to {}; {steps}; {} where missing{flag}",
-            show(coding.low),
-            show(coding.high),
-            show(coding.fill)
-        )
+            Self::Date { days, .. } => {
+                write!(f, "a date from {} to {}", dates::format(days.low), dates::format(days.high))
+            }
+            Self::Category(Category { levels, .. }) => {
+                let shown = levels.iter().map(|level| if level.is_empty() { "(missing)" } else { level });
+                write!(f, "a category: {}", list(shown))
+            }
+        }
     }
 }

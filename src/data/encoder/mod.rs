@@ -1,24 +1,20 @@
 //! Turns a user's columns into the standardised numbers that networks take, and outputs back into targets.
 
-mod category;
 mod coding;
 mod columns;
-mod features;
-mod number;
-mod standardiser;
+mod feature;
+mod scale;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::category::CategoryCoding;
-pub use self::coding::Coding;
-pub use self::features::{Features, Source};
-pub use self::number::{Form, Logarithms, NumberCoding, scale_of};
-pub use self::standardiser::Standardiser;
+pub use self::coding::{Category, Coding, Span, known_sorted};
+pub use self::feature::{Feature, Transform, encode, shared_value};
+pub use self::scale::{Bend, Scale, scale_of};
 use super::Samples;
-use crate::error::{Result, ensure, invalid};
-use crate::numeric::{Cholesky, Matrix, check_size, stats};
-use crate::table::Notation;
+use crate::error::{Result, ensure};
+use crate::numeric::{Matrix, check_size, stats};
 use crate::table::field::{Content, Field, level_finder};
+use crate::table::{Notation, Values};
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 pub struct Input {
@@ -43,13 +39,9 @@ pub enum Target {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Encoder {
     pub inputs: Vec<Input>,
+    /// Those of one input stand together.
+    pub features: Vec<Feature>,
     pub targets: Vec<Target>,
-}
-
-impl Input {
-    fn uses_means(&self) -> bool {
-        matches!(&self.coding, Coding::Category(coding) if coding.uses_means())
-    }
 }
 
 impl Target {
@@ -60,23 +52,6 @@ impl Target {
 }
 
 impl Encoder {
-    /// Learns from training rows alone. Categories of many values have no features until
-    /// [`encode_training`](Self::encode_training).
-    pub fn learn(samples: &Samples, logarithms: Logarithms) -> Self {
-        let input = |Field { name, content }: &Field| Input {
-            name: name.clone(),
-            notation: samples.notations.get(name).cloned().unwrap_or_default(),
-            coding: match content {
-                Content::Numbers(values) => Coding::Number(NumberCoding::learn(values, logarithms)),
-                Content::Dates(days, order) => {
-                    Coding::Date { days: NumberCoding::learn(days, Logarithms::None), order: *order }
-                }
-                Content::Categories { levels, codes } => Coding::Category(CategoryCoding::learn(levels, codes)),
-            },
-        };
-        Self { inputs: samples.inputs.iter().map(input).collect(), ..Self::of_targets(samples) }
-    }
-
     /// An encoder of the targets alone.
     pub fn of_targets(samples: &Samples) -> Self {
         let target = |Field { name, content }: &Field| match content {
@@ -93,41 +68,13 @@ impl Encoder {
                 Target::Number { name: name.clone(), mean: stats::mean(&known), scale: scale_of(&known) }
             }
         };
-        Self { inputs: Vec::new(), targets: samples.targets.iter().map(target).collect() }
+        Self { inputs: Vec::new(), features: Vec::new(), targets: samples.targets.iter().map(target).collect() }
     }
 
-    /// The features of the training rows, once categories of many values have learned the means of the standardised
-    /// outputs `y`. A row's own mean comes from the other `parts`.
-    pub fn encode_training(&mut self, samples: &Samples, y: &Matrix, parts: &[usize]) -> Result<Matrix> {
-        let Some(unexplained) = self.unexplained(samples, y)? else {
-            return self.inputs(&samples.inputs, samples.rows());
-        };
-        for (input, field) in self.inputs.iter_mut().zip(&samples.inputs) {
-            if let (Coding::Category(coding), Content::Categories { levels, codes }) =
-                (&mut input.coding, &field.content)
-            {
-                coding.learn_means(levels, codes, &unexplained);
-            }
-        }
-        self.encode(&samples.inputs, samples.rows(), Some((&unexplained, parts)))
-    }
-
-    /// If any category is coded by means: what a straight line in the other inputs leaves of the outputs. Means
-    /// of the outputs themselves would carry those inputs' share as noise.
-    fn unexplained(&self, samples: &Samples, y: &Matrix) -> Result<Option<Matrix>> {
-        if !self.inputs.iter().any(Input::uses_means) {
-            return Ok(None);
-        }
-        let others = self.inputs.iter().zip(&samples.inputs).filter(|(input, _)| !input.uses_means());
-        let (inputs, fields): (Vec<Input>, Vec<Field>) =
-            others.map(|(input, field)| (input.clone(), field.clone())).unzip();
-        let x = Self { inputs, targets: Vec::new() }.inputs(&fields, samples.rows())?;
-        let factor = (4 * x.columns() < x.rows()).then(|| Cholesky::ridged(x.gram(), 1.0)).flatten();
-        Ok(Some(factor.map_or(y.clone(), |factor| y.clone().minus(&x.times(&factor.solve(x.transposed_times(y)))))))
-    }
-
-    pub fn features(&self) -> usize {
-        self.inputs.iter().map(|input| input.coding.features()).sum()
+    /// The places of one input's features.
+    pub fn features_of(&self, input: usize) -> std::ops::Range<usize> {
+        let first = self.features.iter().position(|feature| feature.input == input).unwrap_or(0);
+        first..first + self.features[first..].iter().take_while(|feature| feature.input == input).count()
     }
 
     /// The offset and the factor that turn each output into the user's units.
@@ -148,7 +95,11 @@ impl Encoder {
 
     /// The features of `fields`, which stand in the order of the inputs.
     pub fn inputs(&self, fields: &[Field], rows: usize) -> Result<Matrix> {
-        self.encode(fields, rows, None)
+        check_size(rows, self.features.len())?;
+        for (Input { name, coding, .. }, field) in self.inputs.iter().zip(fields) {
+            ensure!(coding.holds(&field.content), "the column {name:?} is not of the type that it had in training");
+        }
+        Ok(encode(&self.features, rows, |input| self.inputs[input].coding.cells(&fields[input].content)))
     }
 
     /// Outputs in the user's units.
@@ -180,33 +131,36 @@ impl Encoder {
         })
     }
 
-    fn encode(&self, fields: &[Field], rows: usize, training: Option<(&Matrix, &[usize])>) -> Result<Matrix> {
-        check_size(rows, self.features())?;
-        let (mut x, mut first) = (Matrix::zeros(rows, self.features()), 0);
-        for (input, field) in self.inputs.iter().zip(fields) {
-            let block = &mut x.values_mut()[first * rows..(first + input.coding.features()) * rows];
-            match (&input.coding, &field.content) {
-                (Coding::Category(coding), Content::Categories { levels, codes }) => {
-                    coding.encode(levels, codes, training, block)
-                }
-                (Coding::Number(coding), Content::Numbers(values))
-                | (Coding::Date { days: coding, .. }, Content::Dates(values, _)) => coding.encode(values, block),
-                _ => return Err(invalid!("the column {:?} is not of the type that it had in training", input.name)),
+    /// The column `T_score_CLASS` of each class; none for numbers.
+    pub fn probabilities(&self, means: &Matrix) -> Vec<(String, Values)> {
+        let column = |(place, class): (usize, &String)| {
+            (format!("{}_score_{class}", self.targets[0].name()), Values::Numbers(means.column(place).to_vec()))
+        };
+        self.classes().unwrap_or_default().iter().enumerate().map(column).collect()
+    }
+
+    /// The column `T_predicted` of each target T, from decoded outputs.
+    pub fn predictions(&self, outputs: &Matrix) -> Vec<(String, Values)> {
+        let values = |target: usize| match self.classes() {
+            None => Values::Numbers(outputs.column(target).to_vec()),
+            Some(classes) => {
+                let winner = |row| stats::greatest(outputs.row(row)).unwrap_or(0);
+                Values::Text((0..outputs.rows()).map(|row| classes[winner(row)].clone()).collect())
             }
-            first += input.coding.features();
-        }
-        Ok(x)
+        };
+        let names = self.targets.iter().map(|target| format!("{}_predicted", target.name()));
+        names.zip((0..self.targets.len()).map(values)).collect()
     }
 
     /// Refuses what a damaged file might hold.
     pub fn check(&self) -> Result<()> {
         ensure!(!self.inputs.is_empty() && !self.targets.is_empty(), "it has no inputs or no targets");
         for Input { name, coding, .. } in &self.inputs {
-            let sound = match coding {
-                Coding::Number(coding) | Coding::Date { days: coding, .. } => coding.is_sound(),
-                Coding::Category(coding) => coding.is_sound(),
-            };
-            ensure!(sound, "the coding of the input {name:?} is impossible");
+            ensure!(coding.is_sound(), "the coding of the input {name:?} is impossible");
+        }
+        for (place, Feature { input, transform }) in self.features.iter().enumerate() {
+            let suits = self.inputs.get(*input).is_some_and(|input| transform.suits(&input.coding));
+            ensure!(suits && self.features_of(*input).contains(&place), "its feature {place} is impossible");
         }
         let sound = |target: &Target| match target {
             Target::Number { scale, .. } => *scale > 0.0,

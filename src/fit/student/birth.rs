@@ -3,16 +3,16 @@
 use rand::Rng;
 use rand::distributions::{Distribution, WeightedIndex};
 
-use super::pupil::Pupil;
+use super::graph::StudentGraph;
+use super::transfer::Minibatch;
 use crate::fit::constants::student;
-use crate::fit::lessons::Lesson;
 use crate::numeric::{BATCH, Batch, Generator, Graph, Term};
 
-impl Pupil {
+impl StudentGraph {
     /// Each axis with the root mean square of the units' factors on it, or with one that spans the data.
-    fn usual_factors(&self) -> Vec<(usize, f32)> {
-        let axes: Vec<usize> = (self.curves.start..self.directions.end).collect();
-        let mut squares = vec![1.0 / axes.len() as f32; self.directions.end];
+    fn usual_factors(&self, most_axes: usize) -> Vec<(usize, f32)> {
+        let axes: Vec<usize> = self.alive(&(self.curves.start..self.directions.end));
+        let mut squares = vec![1.0 / axes.len().min(most_axes) as f32; self.directions.end];
         self.graph.nodes[self.units.clone()]
             .iter()
             .flatten()
@@ -20,17 +20,17 @@ impl Pupil {
         axes.into_iter().map(|axis| (axis, (squares[axis] / (self.units() + 1) as f32).sqrt())).collect()
     }
 
-    /// Adds units of no weight yet. Each is the one, among a few of different widths on one lesson, that goes most with
-    /// the residuals; and lessons are drawn by their squared residuals.
-    pub fn add_units(&mut self, lessons: &[Lesson], count: usize, random: &mut Generator) {
+    /// Adds units of no weight yet. Each is the one, among a few of different widths on one point, that goes most with
+    /// the residuals; and points are drawn by their squared residuals.
+    pub fn add_units(&mut self, batches: &[Minibatch], count: usize, random: &mut Generator) {
         let (mut values, axes) = (vec![Batch::ZERO; self.outputs.end], self.directions.end);
-        let survey = |lesson: &Lesson| {
+        let survey = |batch: &Minibatch| {
             let mut residuals = vec![Batch::ZERO; self.outputs.len()];
-            self.forward(lesson, &mut values);
-            self.slopes(lesson, &values[self.outputs.clone()], &mut residuals);
+            self.forward(batch, &mut values);
+            self.slopes(batch, &values[self.outputs.clone()], &mut residuals);
             (values[..axes].to_vec(), residuals)
         };
-        let surveyed: Vec<(Vec<Batch>, Vec<Batch>)> = lessons.iter().take(student::BIRTH_BATCHES).map(survey).collect();
+        let surveyed: Vec<(Vec<Batch>, Vec<Batch>)> = batches.iter().take(student::BIRTH_BATCHES).map(survey).collect();
         let square = |place: usize| {
             surveyed[place / BATCH].1.iter().map(|residuals| residuals.0[place % BATCH].powi(2)).sum::<f32>()
         };
@@ -38,14 +38,20 @@ impl Pupil {
         else {
             return;
         };
-        let (usual, tries) = (self.usual_factors(), student::TRIES);
+        let (usual, tries) = (self.usual_factors(student::UNIT_AXES), student::TRIES);
         let mut pool = Graph { nodes: vec![Vec::new(); axes + tries * count], parameters: Vec::new() };
         for first in (axes..pool.nodes.len()).step_by(tries) {
             let place = places.sample(random);
             for node in first..first + tries {
                 let narrowing = random.gen_range(student::NARROWING);
-                for &(axis, factor) in &usual {
-                    let factor = factor * (narrowing + 0.7 * random.gen_range(-1.0f32..1.0)).exp();
+                let draw = |&(axis, factor): &(usize, f32)| {
+                    (axis, factor * (narrowing + 0.7 * random.gen_range(-1.0f32..1.0)).exp())
+                };
+                let mut factors: Vec<(usize, f32)> = usual.iter().map(draw).collect();
+                factors.sort_by(|a, b| b.1.total_cmp(&a.1));
+                factors.truncate(student::UNIT_AXES);
+                factors.sort_by_key(|(axis, _)| *axis);
+                for (axis, factor) in factors {
                     pool.connect(node, Term::Square, axis, &[factor, surveyed[place / BATCH].0[axis].0[place % BATCH]]);
                 }
             }

@@ -3,9 +3,9 @@
 //! It holds by construction. The input's curve rises, no direction reads it, its linear weight has the right sign, and
 //! each unit that reads it has its centre beyond the training range, on the side that the sign of its weight asks for.
 
-use super::pupil::Pupil;
-use crate::fit::problem::{Problem, TrainingSet, View};
-use crate::numeric::stats;
+use super::graph::StudentGraph;
+use crate::data::{Feature, Inputs, Transform};
+use crate::numeric::Matrix;
 
 /// How far beyond the range a centre stays, so that rounding cannot bring it inside.
 const MARGIN: f32 = 1e-3;
@@ -26,22 +26,19 @@ pub struct Constraint {
 }
 
 impl Constraint {
-    pub fn all(problem: &Problem<'_>, train: &TrainingSet, trends: &[Trend]) -> Vec<Self> {
-        let (features, columns) = (problem.features, problem.columns(View::USUAL, train.split));
+    pub fn all(inputs: &Inputs, features: &[Feature], trends: &[Trend]) -> Vec<Self> {
         let of = |trend: &Trend| {
-            // An input's number comes before its flag for missing values.
-            let variable = features.variables.iter().position(|variable| variable.input == trend.input)?;
-            let input = train.variables.iter().position(|&own| own == variable)?;
-            let ends =
-                crate::numeric::Matrix::from_row(&<[f64; 2]>::from(stats::range(features.x.column(columns[input]))))
-                    .rounded();
+            let is_number =
+                |own: &Feature| own.input == trend.input && matches!(own.transform, Transform::Number { .. });
+            let (input, span) = (features.iter().position(is_number)?, inputs.described[trend.input].coding.span()?);
+            let ends = Matrix::from_row(&[span.low, span.high].map(|end| features[input].transform.at(end))).rounded();
             Some(Self { input, sign: trend.sign, range: [ends[(0, 0)], ends[(0, 1)]] })
         };
         trends.iter().filter_map(of).collect()
     }
 }
 
-impl Pupil {
+impl StudentGraph {
     /// Moves the parameters to the nearest that obey the constraints.
     pub fn enforce_trends(&mut self) {
         for index in 0..self.constraints.len() {

@@ -1,24 +1,26 @@
 //! Removes the edges that do least for their bytes.
 //!
 //! In a sum, the other edges make up for a removed one by least squares, as in Hassibi and Stork's optimal brain
-//! surgeon. A unit that stops reading an axis gets the weight that keeps it closest to what it was.
+//! surgeon. A unit that stops reading an axis gets the weight that keeps it closest to what it was. A level of a
+//! category loses its own coordinate, and shares that of the others which have.
 
 use rand::Rng;
 
-use super::pupil::Pupil;
+use super::embedding::Table;
+use super::graph::StudentGraph;
+use super::transfer::Minibatch;
 use crate::fit::constants::student;
-use crate::fit::lessons::Lesson;
 use crate::network::Ramp;
 use crate::numeric::{BATCH, Batch, Cholesky, Edge, Matrix, Term, axpy, dot, exp_in_place, generator, stats};
 
-/// Each node's values on a sample of lessons, and how much the loss minds a change in them.
+/// Each node's values on a sample of the transfer set, and how much the loss minds a change in them.
 struct Survey {
     values: Matrix,
     /// Roots of the loss's curvature.
     sensitivities: Matrix,
 }
 
-/// One node's edges in the order in which they should go. The outputs count as one node.
+/// One node's edges, or a table's levels, in the order in which they should go. The outputs count as one node.
 struct Plan {
     node: usize,
     /// The place of each edge, with its loss for each number saved.
@@ -27,24 +29,25 @@ struct Plan {
     remedies: Vec<Matrix>,
 }
 
-impl Pupil {
-    fn survey(&self, lessons: &[Lesson]) -> Survey {
-        let (lessons, nodes) = (&lessons[..lessons.len().min(student::PRUNING_BATCHES)], self.outputs.end);
+impl StudentGraph {
+    fn survey(&self, batches: &[Minibatch]) -> Survey {
+        let (batches, nodes) = (&batches[..batches.len().min(student::PRUNING_BATCHES)], self.outputs.end);
         let mut survey = Survey {
-            values: Matrix::zeros(BATCH * lessons.len(), nodes),
-            sensitivities: Matrix::zeros(BATCH * lessons.len(), nodes),
+            values: Matrix::zeros(BATCH * batches.len(), nodes),
+            sensitivities: Matrix::zeros(BATCH * batches.len(), nodes),
         };
         let (mut values, mut gradient, mut random) =
             (vec![Batch::ZERO; nodes], self.graph.parameters.clone(), generator(0, 14));
-        for (index, lesson) in lessons.iter().enumerate() {
+        for (index, batch) in batches.iter().enumerate() {
             // With random signs at the outputs, one backward pass gives the sum of their squared derivatives on average.
             let mut slopes = vec![Batch::ZERO; nodes];
-            self.forward(lesson, &mut values);
+            self.forward(batch, &mut values);
             self.each_mean(&values[self.outputs.clone()], |row, means| {
                 for (output, &mean) in means.iter().enumerate() {
                     // A class that is sure can still be shaken by a large change.
-                    let size =
-                        (lesson.weights.0[row] * (self.loss.curvature(mean) as f32 + 0.01 / means.len() as f32)).sqrt();
+                    let size = (batch.weights.0[row]
+                        * (self.loss.0[output].curvature(mean) as f32 + 0.01 / means.len() as f32))
+                        .sqrt();
                     slopes[self.outputs.start + output].0[row] = if random.r#gen() { size } else { -size };
                 }
             });
@@ -67,7 +70,11 @@ impl Pupil {
 
     /// The numbers that go with an edge: its own, and its share of the node that it reads.
     fn saving(&self, edge: &Edge, width: usize, readers: &[usize]) -> f64 {
-        let behind: usize = self.graph.nodes[edge.from].iter().map(|edge| edge.term.parameters()).sum();
+        let table = edge.from.checked_sub(self.curves.start).and_then(|input| self.embeddings.table(input));
+        let behind = match table {
+            Some(table) => self.embeddings.own_values(table).count() + table.entries.len().div_ceil(32),
+            None => self.graph.nodes[edge.from].iter().map(|edge| edge.term.parameters()).sum(),
+        };
         (width * edge.term.parameters()) as f64 + behind as f64 / readers[edge.from].max(1) as f64
     }
 
@@ -156,12 +163,29 @@ impl Pupil {
         Plan { node, removals, remedies: Vec::new() }
     }
 
+    /// A survey is too small to hold the rare levels, so each one's share of the rows stands for them.
+    fn plan_table(&self, table: &Table, survey: &Survey) -> Plan {
+        let roots = survey.sensitivities.column(table.feature);
+        let curvature = student::UNSHARED_LOSS * dot(roots, roots);
+        let cost = |(level, value): (usize, f32)| (level, curvature * table.shares[level] * f64::from(value).powi(2));
+        let mut removals: Vec<(usize, f64)> = self.embeddings.own_values(table).map(cost).collect();
+        removals.sort_by(|a, b| a.1.total_cmp(&b.1));
+        removals.pop();
+        // A short table is stored whole, and would save nothing.
+        removals.retain(|_| table.entries.len() > student::SHORT_TABLE);
+        Plan { node: table.feature, removals, remedies: Vec::new() }
+    }
+
     /// Makes the first `counts` removals of each plan. Only with a survey do the units' weights make up for theirs.
     fn after(&self, plans: &[Plan], counts: &[usize], survey: Option<&Survey>) -> Self {
         let mut pruned = self.clone();
         // The outputs' plan comes first, so that a unit's factor applies to its final weight.
         for (plan, &count) in plans.iter().zip(counts).filter(|(_, count)| **count > 0) {
             let gone: Vec<usize> = plan.removals[..count].iter().map(|(place, _)| *place).collect();
+            if let Some(table) = self.embeddings.table(plan.node) {
+                gone.iter().for_each(|level| pruned.embeddings.values[table.entries.start + level] = 0.0);
+                continue;
+            }
             let remedy = plan.remedies.get(count - 1);
             for own in 0..remedy.map_or(1, Matrix::columns) {
                 let edges =
@@ -185,14 +209,15 @@ impl Pupil {
     }
 
     /// Removes as little as makes it small enough and leaves at most so many units. False if nothing can.
-    pub fn prune(&mut self, lessons: &[Lesson], is_small_enough: &dyn Fn(&Self) -> bool, most_units: usize) -> bool {
-        let (survey, readers) = (self.survey(lessons), self.readers());
+    pub fn prune(&mut self, batches: &[Minibatch], is_small_enough: &dyn Fn(&Self) -> bool, most_units: usize) -> bool {
+        let (survey, readers) = (self.survey(batches), self.readers());
         let plan = |node: usize| match self.units.contains(&node) {
             true => self.plan_unit(node, &survey, &readers),
             false => self.plan_sum(node, &survey, &readers),
         };
         let nodes = (self.curves.start..=self.outputs.start).rev().filter(|&node| !self.graph.nodes[node].is_empty());
-        let plans: Vec<Plan> = nodes.map(plan).collect();
+        let tables = self.embeddings.tables.iter().map(|table| self.plan_table(table, &survey));
+        let plans: Vec<Plan> = nodes.map(plan).chain(tables).collect();
         let is_unit =
             |(place, _): &(usize, f64)| self.units.contains(&self.graph.nodes[self.outputs.start][*place].from);
         let units = plans[0].removals.iter().enumerate().filter(|(_, removal)| is_unit(removal));

@@ -1,14 +1,14 @@
-//! Stochastic descent on the lessons.
+//! Stochastic descent on the transfer set.
 
 use rand::seq::SliceRandom;
 
-use super::pupil::Pupil;
+use super::graph::StudentGraph;
+use super::transfer::Minibatch;
 use crate::fit::constants::student;
-use crate::fit::lessons::Lesson;
 use crate::numeric::{Adam, BATCH, Batch, Generator, Stride, Term};
 use crate::progress::Deadline;
 
-impl Pupil {
+impl StudentGraph {
     /// Factors move by a share of themselves, so that a unit can come to ignore an input and a ramp to be a step.
     /// Centres move by a share of their width.
     fn strides(&self) -> Vec<Stride> {
@@ -33,9 +33,10 @@ impl Pupil {
         strides
     }
 
-    /// Fills in each node's values at a lesson's rows.
-    pub fn forward(&self, lesson: &Lesson, values: &mut [Batch]) {
-        values[..lesson.inputs.len()].copy_from_slice(&lesson.inputs);
+    /// Fills in each node's values at a batch's rows.
+    pub fn forward(&self, batch: &Minibatch, values: &mut [Batch]) {
+        values[..batch.inputs.len()].copy_from_slice(&batch.inputs);
+        self.embeddings.look_up(values);
         self.graph.forward(values);
     }
 
@@ -51,18 +52,18 @@ impl Pupil {
     }
 
     /// The loss's weighted slope by each output.
-    pub fn slopes(&self, lesson: &Lesson, outputs: &[Batch], slopes: &mut [Batch]) {
+    pub fn slopes(&self, batch: &Minibatch, outputs: &[Batch], slopes: &mut [Batch]) {
         if self.loss.is_squared_error() {
-            for ((slopes, outputs), truth) in slopes.iter_mut().zip(outputs).zip(&lesson.truth) {
-                slopes.0 = std::array::from_fn(|row| lesson.weights.0[row] * (outputs.0[row] - truth.0[row]));
+            for ((slopes, outputs), truth) in slopes.iter_mut().zip(outputs).zip(&batch.truth) {
+                slopes.0 = std::array::from_fn(|row| batch.weights.0[row] * (outputs.0[row] - truth.0[row]));
             }
             return;
         }
         self.each_mean(outputs, |row, means| {
             for (output, &mean) in means.iter().enumerate() {
-                let slope = self.loss.slope(output, mean, lesson.truth[output].0[row].into());
+                let slope = self.loss.0[output].gradient(mean, batch.truth[output].0[row].into());
                 // The last term rounds away a slope that would be subnormal in a product.
-                slopes[output].0[row] = lesson.weights.0[row] * (slope + 1e5 - 1e5) as f32;
+                slopes[output].0[row] = batch.weights.0[row] * (slope + 1e5 - 1e5) as f32;
             }
         });
     }
@@ -70,7 +71,7 @@ impl Pupil {
     /// Takes so many steps of Adam. If it `anneals`, the rate falls to zero on the way.
     pub fn train(
         &mut self,
-        lessons: &[Lesson],
+        batches: &[Minibatch],
         steps: usize,
         anneals: bool,
         random: &mut Generator,
@@ -78,23 +79,35 @@ impl Pupil {
     ) {
         let (mut adam, mut gradient) = (Adam::new(&self.strides()), vec![0.0; self.graph.parameters.len()]);
         let (mut values, mut slopes) = (vec![Batch::ZERO; self.outputs.end], vec![Batch::ZERO; self.outputs.end]);
+        let table_stride = |&value: &f32| Stride::of(if value == 0.0 { 0.0 } else { student::TABLE_STRIDE });
+        let mut table_adam = Adam::new(&self.embeddings.values.iter().map(table_stride).collect::<Vec<_>>());
+        let mut table_gradient = vec![0.0; self.embeddings.values.len()];
+        // Adam would take a full step for each row of a rare level, so long tables wait until most levels have come up.
+        let longest = self.embeddings.tables.iter().map(|table| self.embeddings.own_values(table).count()).max();
+        let period = longest.unwrap_or(0).div_ceil(student::LEVELS_A_BATCH).max(1);
         let read: Vec<usize> = (0..self.outputs.start).filter(|&node| !self.graph.nodes[node].is_empty()).collect();
-        let (mut order, rate) = (Vec::new(), student::RATE);
+        let mut order = Vec::new();
         for step in 0..steps {
             if step % 32 == 0 && deadline.has_passed() {
                 return;
             }
             if order.is_empty() {
-                order.extend(lessons);
+                order.extend(batches);
                 order.shuffle(random);
             }
-            let Some(lesson) = order.pop() else { return };
+            let Some(batch) = order.pop() else { return };
             read.iter().for_each(|&node| slopes[node] = Batch::ZERO);
-            self.forward(lesson, &mut values);
-            self.slopes(lesson, &values[self.outputs.clone()], &mut slopes[self.outputs.clone()]);
+            self.forward(batch, &mut values);
+            self.slopes(batch, &values[self.outputs.clone()], &mut slopes[self.outputs.clone()]);
             self.graph.backward(&values, &mut slopes, &mut gradient);
             let left = if anneals { 1.0 - step as f32 / steps as f32 } else { 1.0 };
-            adam.step(&mut self.graph.parameters, &gradient, rate * left * ((step + 1) as f32 / 20.0).min(1.0));
+            let rate = student::RATE * left * ((step + 1) as f32 / 20.0).min(1.0);
+            adam.step(&mut self.graph.parameters, &gradient, rate);
+            self.embeddings.gather(&batch.inputs, &mut slopes, &mut table_gradient);
+            if (step + 1) % period == 0 && longest.is_some() {
+                table_adam.step(&mut self.embeddings.values, &table_gradient, rate);
+                table_gradient.fill(0.0);
+            }
             self.enforce_trends();
         }
     }

@@ -1,61 +1,69 @@
-//! Models of any size, which hold all the statistics. Each errs in other places, so their blend beats them all.
+//! Models of any size, which hold all the statistics. Each errs in other places, so their stacked mean beats them all.
 
-mod boosting;
-mod ensemble;
 mod grown;
-mod layers;
+pub mod least_squares;
 mod matern;
-mod panel;
+mod perceptron;
 mod polynomial;
+mod refit;
 mod segments;
+mod single_precision;
+mod stack;
 mod thinned;
-mod tree;
+mod trees;
 
 use rayon::prelude::*;
 
-pub use self::boosting::Boosting;
 pub use self::grown::GrownNetworks;
-use self::layers::Layers;
+use self::least_squares::LeastSquares;
 pub use self::matern::{Kernel, Matern, Observations, Posterior};
-pub use self::panel::{Faculty, Panel};
+use self::perceptron::Layers;
 use self::polynomial::Quadratic;
 pub use self::polynomial::{Line, Mean};
+pub use self::refit::refit_weights;
 pub use self::segments::knots;
+use self::single_precision::SmallWeights;
+pub use self::single_precision::suits_single_precision;
+pub use self::stack::{Ensemble, Stack};
 pub use self::thinned::ThinnedNetworks;
-use super::algorithms::LeastSquares;
+pub use self::trees::{Booster, Boosting};
 use super::constants::{EXACT, teachers};
-use super::problem::{Problem, View};
-use super::taming::Tamed;
-use super::validation::{Family, Kind, Limits, Run};
+use super::parts::Part;
+use super::problem::Problem;
+use super::validation::{Family, Limits, Role, Run};
 use crate::Progress;
-use crate::data::Logarithms;
+use crate::data::{Levels, Scaling, View};
 use crate::error::{ErrorKind, Result};
 use crate::numeric::in_order;
 
-/// The families of a fit, each with its validated path. The mean comes first, and the straight line second.
+/// The families of a fit, each with its validated path.
+#[derive(Default)]
 pub struct Teachers {
-    pub all: Vec<(Box<dyn Family>, Run)>,
+    families: Vec<Box<dyn Family>>,
+    pub runs: Vec<Run>,
     pub notes: Vec<String>,
 }
 
 impl Teachers {
     /// What every model must beat.
     pub fn baselines(problem: &Problem<'_>, limits: Limits) -> Result<Self> {
-        Self::of(problem, vec![Box::new(Mean), Box::new(Line::PLAIN)], limits)
+        Self::of(problem, vec![Box::new(Mean), Box::new(Line(Scaling::Plain))], limits)
     }
 
     /// No deadline applies to these first ones, so that there always is a model.
     pub fn of(problem: &Problem<'_>, families: Vec<Box<dyn Family>>, limits: Limits) -> Result<Self> {
-        let (limits, mut all) = (Limits { deadline: Default::default(), most_rows: usize::MAX, ..limits }, Vec::new());
-        for family in families {
-            let run = Run::of(problem, family.as_ref(), limits, &Progress::default())?;
-            all.push((family, run));
-        }
-        Ok(Self { all, notes: Vec::new() })
+        let (limits, mut all) =
+            (Limits { deadline: Default::default(), most_rows: usize::MAX, ..limits }, Self::default());
+        families.into_iter().try_for_each(|family| all.add_one(problem, family, limits, &Progress::default()))?;
+        Ok(all)
+    }
+
+    pub fn with_role(&self, role: Role) -> Option<&Run> {
+        self.runs.iter().find(|run| run.role == role)
     }
 
     pub fn least_error(&self) -> f64 {
-        self.all.iter().map(|(_, run)| run.error()).fold(f64::INFINITY, f64::min)
+        self.runs.iter().map(Run::error).fold(f64::INFINITY, f64::min)
     }
 
     /// Validates every family that suits the table, the quickest to give a usable model first. In a hurry,
@@ -67,13 +75,14 @@ impl Teachers {
         limits: Limits,
         progress: &Progress,
     ) -> Result<()> {
-        let (rows, all_rows) = (problem.rows(problem.all_rows()).len(), problem.all_rows());
-        let limits = Limits { max_units: usize::MAX, ..limits };
-        let positive = View { logarithms: Logarithms::Positive, ..View::USUAL };
-        let has_positive_inputs = problem.columns(positive, all_rows) != problem.columns(View::USUAL, all_rows);
-        let inputs = problem.variables(View::USUAL, all_rows).len();
-        let grown = || LeastSquares::of(GrownNetworks { most_units: teachers::MOST_GROWN, patience: 2 }, View::USUAL);
-        let is_short = rows <= teachers::SHORT;
+        let (rows, limits) = (problem.rows(problem.all_rows()).len(), Limits { max_units: usize::MAX, ..limits });
+        let levels = Levels::Flags(teachers::GAUSSIAN_FLAGS);
+        let [plain, resisting, logarithmic] =
+            [Scaling::Plain, Scaling::Resisting, Scaling::Logarithmic].map(|scaling| View { scaling, levels });
+        let features = problem.features(resisting)?;
+        let (is_rescaled, has_logarithms) =
+            (features != problem.features(plain)?, features != problem.features(logarithmic)?);
+        let (is_short, has) = (rows <= teachers::SHORT, |part: Part| limits.parts.has(part));
         let add = |all: &mut Self, group: Vec<(bool, Box<dyn Family>)>| {
             let mut suited = group.into_iter().filter_map(|(suits, family)| suits.then_some(family));
             // Side by side they keep all cores busy. Under a deadline, the quickest must be sure to finish.
@@ -82,42 +91,51 @@ impl Teachers {
                 false => suited.try_for_each(|family| all.add(problem, vec![family], limits.share(0.5), progress)),
             }
         };
-        let thinned = |view| Box::new(Tamed(LeastSquares::of(ThinnedNetworks, view)));
+        let grown =
+            || Box::new(LeastSquares::of(GrownNetworks { most_units: teachers::MOST_GROWN, patience: 2 }, resisting));
+        let thinned = |view| Box::new(SmallWeights(LeastSquares::of(ThinnedNetworks, view)));
         add(
             self,
             vec![
-                (problem.is_screened(), Box::new(Line(View::USUAL))),
-                (has_positive_inputs && problem.loss.logarithm(0).is_some(), Box::new(Line(positive))),
-                (inputs <= 12 && is_short, Box::new(Quadratic)),
+                (problem.is_screened() || is_rescaled, Box::new(Line(Scaling::Resisting))),
+                (has_logarithms && problem.loss.logarithm(0).is_some(), Box::new(Line(Scaling::Logarithmic))),
+                (features.len() <= teachers::QUADRATIC_FEATURES && is_short, Box::new(Quadratic)),
             ],
         )?;
         add(
             self,
             vec![
-                (is_short || is_hurried, Box::new(grown())),
-                (rows >= teachers::TREES_FROM, Box::new(Boosting::USUAL)),
-                (true, Box::new(Matern)),
-                (rows >= teachers::PERCEPTRON_FROM, Box::new(Layers)),
+                (has(Part::Grown) && (is_short || is_hurried), grown()),
+                (has(Part::Trees) && rows >= teachers::TREES_FROM, Box::new(Boosting::USUAL)),
+                (
+                    has(Part::RandomisedTrees) && rows >= teachers::TREES_FROM && features.len() > 2,
+                    Box::new(Boosting::RANDOMISED),
+                ),
+                (has(Part::Matern), Box::new(Matern)),
+                (has(Part::Perceptron) && rows >= teachers::PERCEPTRON_FROM, Box::new(Layers)),
             ],
         )?;
         // Gaussian kernels repay their cost where rows are few, or where little noise hides the function.
         let is_precise = self.least_error() < teachers::PRECISE;
-        let thins = is_precise || is_short || problem.loss.has_classes();
-        add(self, vec![(is_precise && !is_short && !is_hurried, Box::new(grown())), (thins, thinned(View::USUAL))])?;
-        let leads = self.all[self.all.len() - 1].1.error() <= 1.2 * self.least_error();
-        add(self, vec![(thins && leads && is_precise && has_positive_inputs, thinned(positive))])
+        let matern = self.runs.iter().find(|run| run.name == Matern.name());
+        let kernels_suit = matern.is_some_and(|run| run.error() <= teachers::CLOSE.1 * self.least_error());
+        let thins = has(Part::Thinned) && (is_precise || is_short || problem.loss.has_classes() && kernels_suit);
+        let grows = has(Part::Grown) && is_precise && !is_short && !is_hurried;
+        add(self, vec![(grows, grown()), (thins, thinned(resisting))])?;
+        let leads = self.runs.last().is_some_and(|run| run.error() <= teachers::CLOSE.0 * self.least_error());
+        add(self, vec![(thins && leads && is_precise && has_logarithms, thinned(logarithmic))])
     }
 
     /// Validates one family, whose failure is the fit's.
-    pub fn add_only(
+    pub fn add_one(
         &mut self,
         problem: &Problem<'_>,
         family: Box<dyn Family>,
         limits: Limits,
         progress: &Progress,
     ) -> Result<()> {
-        let run = Run::of(problem, family.as_ref(), limits, progress)?;
-        self.all.push((family, run));
+        self.runs.push(Run::of(problem, family.as_ref(), limits, progress)?);
+        self.families.push(family);
         Ok(())
     }
 
@@ -128,12 +146,12 @@ impl Teachers {
         needed: &[(usize, usize)],
         limits: Limits,
     ) -> Result<()> {
-        let train = |(place, (family, run)): (usize, &mut (Box<dyn Family>, Run))| {
+        let train = |(place, run): (usize, &mut Run)| {
             let last = needed.iter().filter(|(teacher, _)| *teacher == place).map(|(_, step)| *step).max();
-            let deadline = if run.kind == Kind::Polynomial { Default::default() } else { limits.deadline };
-            last.map_or(Ok(()), |last| run.train_on_all_rows(problem, family.as_ref(), last, deadline))
+            let deadline = if run.role.is_polynomial() { Default::default() } else { limits.deadline };
+            last.map_or(Ok(()), |last| run.train_on_all_rows(problem, self.families[place].as_ref(), last, deadline))
         };
-        in_order(self.all.par_iter_mut().enumerate().map(train)).map(drop)
+        in_order(self.runs.par_iter_mut().enumerate().map(train)).map(drop)
     }
 
     /// Validates some families side by side. One that rounding defeats is named, and the others go on.
@@ -151,7 +169,10 @@ impl Teachers {
         for (run, family) in families.into_par_iter().with_max_len(1).map(validate).collect::<Vec<_>>() {
             match run {
                 _ if self.least_error() <= EXACT => break,
-                Ok(run) => self.all.push((family, run)),
+                Ok(run) => {
+                    self.runs.push(run);
+                    self.families.push(family);
+                }
                 Err(error) if error.kind() == ErrorKind::IllConditioned => {
                     self.notes.push(format!("The fit went on without its {}: {error}.", family.name()));
                 }

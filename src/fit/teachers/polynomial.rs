@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use crate::data::Logarithms;
+use crate::data::{Feature, Scaling, Transform, View};
 use crate::error::{Error, ErrorKind, Result};
 use crate::fit::constants::teachers::PENALTIES;
-use crate::fit::problem::{TrainingSet, View};
-use crate::fit::validation::{Family, Kind, Learned, Limits, Path, single};
+use crate::fit::problem::{Encoding, TrainingSet};
+use crate::fit::validation::{Family, Learned, Limits, Path, Role, single};
 use crate::network::{Axes, Curve, Network};
 use crate::numeric::{Cholesky, Gaussian, Lbfgs, Matrix, Norm, axpy, dot, sum};
 
-const PLAIN: View = View { logarithms: Logarithms::None, is_screened: true };
+const PLAIN: View = View { scaling: Scaling::Plain, ..View::FLAGS };
 
 pub struct Mean;
 
@@ -19,8 +19,8 @@ impl Family for Mean {
         "mean".into()
     }
 
-    fn kind(&self) -> Kind {
-        Kind::Polynomial
+    fn role(&self) -> Role {
+        Role::Mean
     }
 
     fn view(&self) -> View {
@@ -28,34 +28,70 @@ impl Family for Mean {
     }
 
     fn path(&self, train: TrainingSet, _: Limits) -> Result<Path<'_>> {
-        single(Network::zero(&train.examples).with_intercept(train.loss.constant(&train.truth, &train.weights))?)
+        let constant = Network::new(0, Vec::new(), Matrix::zeros(0, train.truth.columns()))?;
+        single(Learned::new(
+            &train.encoding,
+            constant.with_intercept(train.loss.constant(&train.truth, &train.weights))?,
+        ))
     }
 }
 
 /// Ridge regression, or logistic regression for classes, at falling penalties. It costs O(Nd · min(N, d)).
-pub struct Line(pub View);
-
-impl Line {
-    /// In all inputs, and straight in the user's own units.
-    pub const PLAIN: Self = Self(View { is_screened: false, ..PLAIN });
-}
+pub struct Line(pub Scaling);
 
 impl Family for Line {
     fn name(&self) -> String {
-        if self.0.logarithms == Logarithms::None { "straight line" } else { "straight line, log inputs" }.into()
+        match self.0 {
+            Scaling::Plain => "straight line",
+            Scaling::Resisting => "straight line, rescaled inputs",
+            Scaling::Logarithmic => "straight line, log inputs",
+        }
+        .into()
     }
 
-    fn kind(&self) -> Kind {
-        Kind::Polynomial
+    fn role(&self) -> Role {
+        if self.0 == Scaling::Plain { Role::Line } else { Role::Polynomial }
     }
 
     fn view(&self) -> View {
-        self.0
+        View { scaling: self.0, ..View::FLAGS }
     }
 
-    fn path(&self, train: TrainingSet, limits: Limits) -> Result<Path<'_>> {
-        Ok(Box::new(lines(train.x().clone(), train, limits).map(|line| Ok(Arc::new(line?) as Learned))))
+    fn path(&self, mut train: TrainingSet, limits: Limits) -> Result<Path<'_>> {
+        let (x, encoding) = (std::mem::take(&mut train.x), train.encoding.clone());
+        Ok(Box::new(lines(x, train, limits).map(move |line| with_tables_summed(&encoding, line?))))
     }
+}
+
+/// The same line with one table for each output of a category, where that is fewer than its features.
+fn with_tables_summed(encoding: &Arc<Encoding>, line: Network) -> Result<Learned> {
+    let Some(slopes) = line.linear() else { return Ok(Learned::new(encoding, line)) };
+    let (outputs, mut features, mut rows, mut first) = (line.outputs(), Vec::new(), Vec::new(), 0);
+    for own in encoding.features.chunk_by(|a, b| a.input == b.input) {
+        match &own[0].transform {
+            Transform::Table(levels) if own.len() > outputs => {
+                for output in 0..outputs {
+                    let terms = own.iter().zip(&slopes.column(output)[first..]);
+                    let sum =
+                        |level: usize| terms.clone().map(|(own, slope)| slope * own.transform.at(level as f64)).sum();
+                    let transform = Transform::Table((0..levels.len()).map(sum).collect());
+                    features.push(Feature { input: own[0].input, transform });
+                    rows.push((0..outputs).map(|other| f64::from(other == output)).collect());
+                }
+            }
+            _ => {
+                features.extend_from_slice(own);
+                rows.extend((first..first + own.len()).map(|feature| slopes.row(feature)));
+            }
+        }
+        first += own.len();
+    }
+    if features.len() == encoding.features.len() {
+        return Ok(Learned::new(encoding, line));
+    }
+    let summed = Network::new(features.len(), Vec::new(), Matrix::zeros(0, outputs))?;
+    let summed = summed.with_linear(Matrix::from_rows(&rows)?)?.with_intercept(line.intercept().to_vec())?;
+    Ok(Learned::new(&Arc::new(Encoding { features, ..**encoding }), summed))
 }
 
 /// The same on the inputs and all products of two, as two very wide units for each output.
@@ -106,8 +142,8 @@ impl Family for Quadratic {
         "quadratic".into()
     }
 
-    fn kind(&self) -> Kind {
-        Kind::Polynomial
+    fn role(&self) -> Role {
+        Role::Polynomial
     }
 
     fn view(&self) -> View {
@@ -115,11 +151,11 @@ impl Family for Quadratic {
     }
 
     fn path(&self, train: TrainingSet, limits: Limits) -> Result<Path<'_>> {
-        let (inputs, outputs) = (train.x().columns(), train.truth.columns());
-        Ok(Box::new(lines(with_products(train.x()), train, limits).map(move |line| {
+        let (inputs, outputs, encoding) = (train.x.columns(), train.truth.columns(), train.encoding.clone());
+        Ok(Box::new(lines(with_products(&train.x), train, limits).map(move |line| {
             let line = line?;
             let parts = (0..outputs).map(|output| Ok((as_network(&line, output, inputs)?, vec![output])));
-            Ok(Arc::new(Network::side_by_side(&parts.collect::<Result<Vec<_>>>()?, outputs)) as Learned)
+            Ok(Learned::new(&encoding, Network::side_by_side(&parts.collect::<Result<Vec<_>>>()?, outputs)))
         })))
     }
 }
@@ -140,7 +176,7 @@ fn lines(mut x: Matrix, train: TrainingSet, limits: Limits) -> Box<dyn Iterator<
         }));
     }
     let roots: Vec<f64> = train.weights.iter().map(|weight| weight.sqrt()).collect();
-    let (x, y) = (x.with_rows_scaled(&roots), train.examples.y().clone().with_rows_scaled(&roots));
+    let (x, y) = (x.with_rows_scaled(&roots), train.y.clone().with_rows_scaled(&roots));
     let is_wide = inputs > x.rows();
     let (gram, right) =
         if is_wide { (x.transposed().lower_gram(), y) } else { (x.lower_gram(), x.transposed_times(&y)) };

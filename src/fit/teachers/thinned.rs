@@ -3,7 +3,7 @@
 
 use crate::data::Examples;
 use crate::error::Result;
-use crate::fit::algorithms::{Algorithm, Networks, sizes};
+use crate::fit::teachers::least_squares::{Algorithm, Networks, sizes};
 use crate::fit::validation::Limits;
 use crate::methods::Thinning;
 use crate::network::{Axes, Curve};

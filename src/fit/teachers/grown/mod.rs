@@ -6,7 +6,7 @@ mod growth;
 use self::growth::ProjectedGrowth;
 use crate::data::Examples;
 use crate::error::Result;
-use crate::fit::algorithms::{Algorithm, Networks, sizes};
+use crate::fit::teachers::least_squares::{Algorithm, Networks, sizes};
 use crate::fit::validation::Limits;
 
 #[derive(Debug)]

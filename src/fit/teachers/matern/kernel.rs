@@ -2,7 +2,7 @@
 
 use crate::fit::constants::matern;
 use crate::fit::teachers::segments::{Segment, ramps, segments};
-use crate::numeric::{Cholesky, Matrix, Order, axpy, dot, matern, matern_with_slopes, sum};
+use crate::numeric::{Cholesky, Matrix, Order, axpy, dot, matern, matern_with_slopes, stats, sum};
 
 /// A smaller noise variance would be lost in the rounding of the kernel matrix.
 const LEAST_NOISE: f64 = 1e-9;
@@ -25,6 +25,8 @@ const SHARED: usize = 4;
 pub struct Kernel {
     order: Order,
     inputs: usize,
+    /// The sum of the inputs' variances, to which a flag adds less than a number.
+    spread: f64,
     /// How many frequencies of sines and cosines each input has.
     waves: usize,
     /// The inputs whose products are in the additive part.
@@ -47,15 +49,24 @@ impl Kernel {
     pub fn starting(x: &Matrix) -> Self {
         let segments = segments(x, (x.rows() / 25).clamp(1, matern::RAMPS));
         let (inputs, pairs, settings) = (x.columns(), Vec::new(), Vec::new());
-        Self { order: Order::ThreeHalves, inputs, waves: 0, pairs, segments, settings }.at_prior()
+        let spread = (0..inputs).map(|input| stats::deviation(x.column(input)).powi(2)).sum::<f64>().round().max(1.0);
+        Self { order: Order::ThreeHalves, inputs, spread, waves: 0, pairs, segments, settings }.at_prior()
     }
 
     /// For a function without kinks, of inputs of about unit spread. Its curves are straight.
     pub fn smooth(inputs: usize, waves: usize) -> Self {
         let corners = Matrix::from_fn(2, inputs, |row, _| 3f64.sqrt() * (2.0 * row as f64 - 1.0));
         let pairs = (0..inputs).filter(|_| inputs <= MOST_PAIRED).flat_map(|a| (0..a).map(move |b| (a, b))).collect();
-        Self { order: Order::FiveHalves, inputs, waves, pairs, segments: segments(&corners, 1), settings: Vec::new() }
-            .at_prior()
+        Self {
+            order: Order::FiveHalves,
+            inputs,
+            spread: inputs as f64,
+            waves,
+            pairs,
+            segments: segments(&corners, 1),
+            settings: Vec::new(),
+        }
+        .at_prior()
     }
 
     fn at_prior(self) -> Self {
@@ -79,7 +90,7 @@ impl Kernel {
 
     /// Each setting's mean and standard deviation.
     fn priors(&self) -> Vec<(f64, f64)> {
-        let share = -0.5 * (self.inputs as f64).ln();
+        let share = -0.5 * self.spread.ln();
         // A smooth kernel serves few rows, which need firmer widths and have no ramps to stretch.
         let (noise, squares, width, stretch) =
             if self.is_smooth() { (-2.0, -2.0, 1.0, 0.05) } else { (-1.2, -3.0, 1.5, 0.7) };

@@ -6,10 +6,11 @@ use rayon::prelude::*;
 
 use self::kernel::Embedded;
 pub use self::kernel::Kernel;
+use crate::data::{Levels, View};
 use crate::error::{Error, ErrorKind, Result};
 use crate::fit::constants::matern;
 use crate::fit::problem::TrainingSet;
-use crate::fit::validation::{Family, Function, Limits, Path, single};
+use crate::fit::validation::{Family, Function, Learned, Limits, Path, single};
 use crate::network::mean_square;
 use crate::numeric::{Cells, Cholesky, Lbfgs, Matrix, dot, in_order};
 use crate::progress::Deadline;
@@ -69,9 +70,10 @@ impl Observations {
             return rough;
         }
         let smooth = self.tuned(Kernel::smooth(self.x.columns(), 0), &matern::TUNING, deadline);
-        let surprisal =
-            |kernel| Posterior::of(kernel, self).map_or(f64::INFINITY, |posterior| posterior.surprisal(&self.y));
-        if surprisal(&smooth) < surprisal(&rough) { smooth } else { rough }
+        let cost = |kernel| {
+            Posterior::of(kernel, self).map_or(f64::INFINITY, |posterior| posterior.negative_log_density(&self.y))
+        };
+        if cost(&smooth) < cost(&rough) { smooth } else { rough }
     }
 }
 
@@ -107,7 +109,7 @@ impl Posterior {
     }
 
     /// Minus the log density of its targets `y` and its kernel's settings, up to a constant.
-    pub fn surprisal(&self, y: &Matrix) -> f64 {
+    pub fn negative_log_density(&self, y: &Matrix) -> f64 {
         let penalty = self.kernel.penalty(&mut self.kernel.settings.clone());
         penalty
             + 0.5 * (dot(self.coefficients.values(), y.values()) + y.columns() as f64 * self.factor.log_determinant())
@@ -183,14 +185,18 @@ impl Family for Matern {
         "Matérn network".into()
     }
 
+    fn view(&self) -> View {
+        View { levels: Levels::Pooled(matern::FLAGS), ..View::POOLED }
+    }
+
     fn most_rows(&self) -> usize {
         matern::MOST_ROWS
     }
 
     fn path(&self, train: TrainingSet, limits: Limits) -> Result<Path<'_>> {
-        let scale = mean_square(train.examples.y()).sqrt().max(1e-9);
-        let y = train.examples.y().clone().scaled(scale.recip());
-        let all = Observations { x: train.x().clone(), y, weights: train.weights };
+        let scale = mean_square(&train.y).sqrt().max(1e-9);
+        let y = train.y.scaled(scale.recip());
+        let all = Observations { x: train.x, y, weights: train.weights };
         let kernel = all.likeliest_kernel(limits.deadline.share(0.4));
         let most = if all.x.rows() <= matern::EXACT_ROWS { matern::EXACT_ROWS } else { matern::CELL };
         let cells = Cells::of(&kernel.embed(kernel.basis(&all.x)).curves, most, matern::OVERLAP);
@@ -205,7 +211,9 @@ impl Family for Matern {
             }))
         };
         match in_order(cells.all().into_par_iter().map(expansion))?.into_iter().collect() {
-            Some(expansions) => single(CellMeans { kernel, cells, expansions, means: train.means }),
+            Some(expansions) => {
+                single(Learned::new(&train.encoding, CellMeans { kernel, cells, expansions, means: train.means }))
+            }
             None => Ok(Box::new(std::iter::empty())),
         }
     }
