@@ -6,6 +6,8 @@ from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 
+import ablation_job
+import arena_job
 import device_job
 import erbf_job
 import fit_job
@@ -42,11 +44,14 @@ JOBS: dict[str, Callable[[], Timing | dict[str, float]]] = {
     "classes": fit_job.classes,
     "outside": outside_job.numbers,
     "outside-classes": outside_job.classes,
+    "arena": arena_job.arena,
+    "ablation": ablation_job.ablation,
 }
 TABLES = ("RBFRONT_TABLES", fit_job.FOLDER)
 FOLDERS = {"fit": TABLES, "accuracy": TABLES, "classes": ("RBFRONT_PROBEN1", fit_job.PROBEN1)}
 OUTSIDE = ("RBFRONT_BENCHMARK", outside_job.FOLDER)
 FOLDERS |= dict.fromkeys(("outside", "outside-classes", "devices", "picture"), OUTSIDE)
+FOLDERS |= dict.fromkeys(("arena", "ablation"), ("RBFRONT_ARENA", arena_job.FOLDER))
 
 
 def describe(outcome: Timing | dict[str, float]) -> str:

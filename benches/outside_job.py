@@ -24,7 +24,7 @@ import numpy as np
 from harness import ROOT, built
 
 FOLDER = Path(os.environ.get("RBFRONT_BENCHMARK", ROOT.parent / "shared" / "benchmark"))
-RELEASED = "b60fc5e"
+RELEASED = "386d22b"
 Row = dict[str, str]
 
 
@@ -35,7 +35,7 @@ def read(name: str) -> list[Row]:
 
 @cache
 def released() -> str:
-    """The command of version 0.1.0: the one that `RBFRONT_RELEASED` names, or one built from git."""
+    """The command of version 0.2.0: the one that `RBFRONT_RELEASED` names, or one built from git."""
     if "RBFRONT_RELEASED" in os.environ:
         return os.environ["RBFRONT_RELEASED"]
     folder = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / f"rbfront-{RELEASED}"
@@ -47,12 +47,12 @@ def released() -> str:
     return str(folder / "target" / "release" / "rbfront")
 
 
-def folds(table: Path) -> Iterator[tuple[str, Path]]:
-    """Folds 0, 1 and 2, or above 2,000 rows fold 0 alone, each as a folder with `train.csv` and `test.csv`."""
+def folds(table: Path, most: int = 3) -> Iterator[tuple[str, Path]]:
+    """The first folds, or above 2,000 rows fold 0 alone, each as a folder with `train.csv` and `test.csv`."""
     with gzip.open(table, "rt") as file:
         header, *rows = csv.reader(file)
     place = header.index("fold")
-    for fold in "0" if len(rows) > 2000 else "012":
+    for fold in "0" if len(rows) > 2000 else "012"[:most]:
         with tempfile.TemporaryDirectory() as folder:
             for name, is_test in (("train.csv", False), ("test.csv", True)):
                 kept = [header, *(row for row in rows if (row[place] == fold) == is_test)]
@@ -89,7 +89,7 @@ def measure_numbers(folder: Path) -> dict[str, float]:
     return {
         "rmse": float(np.sqrt(np.mean((y - predicted) ** 2))),
         "reported": summary["held_out"]["targets"][0]["rmse"],
-        "numbers": summary["bytes"] / 4,
+        "bytes": summary["bytes"],
         "coverage": float(inside.mean()),
         "worst_fifth": min(
             float(fifth.mean()) for fifth in np.array_split(inside[np.argsort(predicted, kind="stable")], 5)
@@ -116,12 +116,12 @@ def numbers() -> dict[str, float]:
         table["reported"] /= table["rmse"]
         table["interval_score"] /= quantile_trees[name]
         tables.append(table)
-        shown = ("error", "numbers", "reported", "coverage", "worst_fifth", "interval_score", "seconds")
+        shown = ("error", "bytes", "reported", "coverage", "worst_fifth", "interval_score", "seconds")
         print(f"  {name[:26]:<26}", *(f"{key} {table[key]:<7.4g}" for key in shown), flush=True)
     return {
         **{
             key: geometric_mean(table[key] for table in tables)
-            for key in ("error", "numbers", "reported", "interval_score")
+            for key in ("error", "bytes", "reported", "interval_score")
         },
         **{key: fmean(table[key] for table in tables) for key in ("coverage", "worst_fifth")},
         "least_coverage": min(table["coverage"] for table in tables),
