@@ -3,8 +3,10 @@
 pub mod scale {
     /// A scale is judged on so many quantiles of an input, the least and the greatest value among them.
     pub const QUANTILES: usize = 128;
-    /// A bend must bring this share of the variance nearer to a normal sample's. A skewness of 1 is about that much.
-    pub const LEAST_GAIN: f64 = 0.05;
+    /// A bend must bring this share of the variance nearer to a normal or an even sample's.
+    pub const LEAST_GAIN: f64 = 0.12;
+    /// A gentler bend may leave this share more.
+    pub const SLACK: f64 = 0.03;
     /// Tukey's outer fence: a value is far if it lies so many interquartile ranges beyond a quartile.
     pub const FENCE: f64 = 3.0;
     /// The most offsets that are tried for each bend.

@@ -10,7 +10,7 @@ use crate::numeric::Matrix;
 /// How the values of an input are distributed. Inputs are always independent.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Measure {
-    /// Evenly over the training range, or over the categories.
+    /// Evenly over the training range without its far values, or over the categories.
     Even,
     /// With the range, mean and spread that it had in training, or the categories' shares.
     AsInTraining,
@@ -85,7 +85,10 @@ impl<'a> Factors<'a> {
                     Some(beta) => quantiles
                         .map(|quantile| coding.scale.value(low + (high - low) * beta.inverse_cdf(quantile)))
                         .collect(),
-                    None => quantiles.map(|quantile| coding.low + quantile * (coding.high - coding.low)).collect(),
+                    None => {
+                        let (low, high) = coding.bulk();
+                        quantiles.map(|quantile| low + quantile * (high - low)).collect()
+                    }
                 }
             }
         }

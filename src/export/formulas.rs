@@ -4,7 +4,7 @@ use std::f64::consts::{LN_2, LOG2_E, SQRT_2};
 
 use super::expression::Operator::{Exponent, Negate, PowerOfTwo, Truncate};
 use super::expression::{Expression, Formula, Name, formulas, if_finite, if_less, if_nan};
-use crate::model::{EMPTY, NEAR_LEVEL};
+use crate::model::EMPTY;
 
 /// So few digits of ln 2 that its product with an exponent is exact in single precision.
 const SHORT_LN_2: f64 = 355.0 / 512.0;
@@ -93,9 +93,9 @@ formulas! {
 // Intervals and the flag.
 formulas! {
     /// The nearer of two neighbouring levels, if x lies well between them.
-    fn between(x, lower, upper, otherwise) {
+    fn between(x, lower, upper, margin, otherwise) {
         let nearer = if_less(x - lower, upper - x, lower, upper);
-        if_less(NEAR_LEVEL * (upper - lower), min(x - lower, upper - x), nearer, otherwise)
+        if_less(margin, min(x - lower, upper - x), nearer, otherwise)
     }
 
     /// How far x lies from the nearest value that training had. It is above zero whenever the two differ.

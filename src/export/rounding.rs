@@ -43,7 +43,7 @@ impl Rounding {
             }
             ensure!(
                 IllConditioned: rounding.worst <= allowed,
-                "{rounding}. Export it without --float; or fit again by the default method, after taking any large offset or factor out of the inputs and the target"
+                "{rounding}. Export it without --float; or fit again by the default method, after taking any large offset or factor out of the inputs and the target. A float holds a date only to three minutes, so for a daily cycle give the hour as a number"
             );
             Ok(rounding)
         };

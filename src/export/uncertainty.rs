@@ -62,7 +62,9 @@ fn outside(model: &Model, domain: &Domain) -> Expression {
     };
     let x = || Expression::Item(INPUTS, domain.input);
     let within = min(max(x(), coding.low), coding.high);
-    let nearest = domain.gaps().fold(within, |otherwise, [below, above]| between(x(), below, above, otherwise));
+    let nearest = domain
+        .gaps(coding)
+        .fold(within, |otherwise, ([below, above], margin)| between(x(), below, above, margin, otherwise));
     strayed(x(), nearest, coding, if domain.had_empty_cells { 0.0 } else { EMPTY })
 }
 

@@ -18,8 +18,8 @@ const MOST_HOLES: usize = 3;
 /// A target has a range of its own in an input if it lacks an end with this share of the rows, and luck would do so less often than this.
 const LACKING: (f64, f64) = (0.1, 1e-3);
 
-/// A value this near a level, as a share of the gap to the next, is that level.
-pub const NEAR_LEVEL: f64 = 0.05;
+/// A value this near a level, as a share of the gap to the next or of the input's bulk, is that level.
+const NEAR_LEVEL: f64 = 0.05;
 
 /// How many standard deviations from the data an unseen category counts as, and an unforeseen empty cell.
 pub const UNSEEN: f64 = 1.0;
@@ -102,18 +102,21 @@ impl Domain {
         Self { input, levels, holes, parts, had_empty_cells: sorted.len() < values.len() }
     }
 
-    /// The stretches within its range that training did not have.
-    pub fn gaps(&self) -> impl Iterator<Item = [f64; 2]> {
-        self.levels.windows(2).map(|pair| [pair[0], pair[1]]).chain(self.holes.iter().copied())
+    /// The stretches within its range that training did not have, each with how far in a value still counts as its end.
+    pub fn gaps(&self, span: &Span) -> impl Iterator<Item = ([f64; 2], f64)> {
+        let gaps = self.levels.windows(2).map(|pair| [pair[0], pair[1]]).chain(self.holes.iter().copied());
+        gaps.map(|[below, above]| {
+            let (low, high) = span.bulk();
+            ([below, above], NEAR_LEVEL * (above - below).min(high - low))
+        })
     }
 
     /// The nearest value that training had, or as good as had.
-    fn nearest(&self, value: f64, low: f64, high: f64) -> f64 {
-        match self.gaps().find(|pair| pair[0] < value && value < pair[1]) {
-            Some([below, above]) if (value - below).min(above - value) > NEAR_LEVEL * (above - below) => {
-                if value - below < above - value { below } else { above }
-            }
-            _ => value.clamp(low, high),
+    fn nearest(&self, value: f64, span: &Span) -> f64 {
+        match self.gaps(span).find(|&([below, above], margin)| (value - below).min(above - value) > margin) {
+            Some(([below, above], _)) if value - below < above - value => below,
+            Some(([_, above], _)) => above,
+            None => value.clamp(span.low, span.high),
         }
     }
 }
@@ -155,7 +158,7 @@ impl Coverage {
             };
             let feature = |value: f64| span.scale.standardised(value);
             for (row, &value) in values.iter().enumerate() {
-                match domain.nearest(value, span.low, span.high) {
+                match domain.nearest(value, span) {
                     _ if value.is_nan() && !domain.had_empty_cells => mark(row, EMPTY),
                     nearest if nearest != value && !value.is_nan() => {
                         mark(row, (feature(value) - feature(nearest)).abs())

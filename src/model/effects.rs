@@ -80,7 +80,7 @@ impl Model {
             }
             Content::Numbers(values) | Content::Dates(values, _) => {
                 let (low, high) =
-                    self.encoder.inputs[index].coding.span().map_or(stats::range(values), |span| (span.low, span.high));
+                    self.encoder.inputs[index].coding.span().map_or(stats::range(values), |span| span.bulk());
                 let mut seen: Vec<f64> = values.iter().copied().filter(|value| !value.is_nan()).collect();
                 seen.sort_by(f64::total_cmp);
                 seen.dedup();

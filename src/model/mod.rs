@@ -14,7 +14,7 @@ mod stored;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::coverage::{Coverage, Domain, EMPTY, NEAR_LEVEL, UNSEEN};
+pub(crate) use self::coverage::{Coverage, Domain, EMPTY, UNSEEN};
 pub use self::csv_output::Predicted;
 pub use self::effects::Effect;
 pub(crate) use self::link::Link;

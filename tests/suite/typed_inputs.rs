@@ -104,6 +104,19 @@ fn a_far_value_leads_nowhere_far_unless_it_follows_a_law() {
 }
 
 #[test]
+fn a_far_value_hides_no_extrapolation_and_wins_no_importance() {
+    let (mut a, b) = (drawn(1, 200, 0.0, 1.0), drawn(3, 200, 0.0, 1.0));
+    let y = noisy(paired(&a, &b, |a, b| a + 3.0 * b), 0.05, 2);
+    a[5] = 1e7;
+    let model = best(&[("a", &a), ("b", &b), ("y", &y)]);
+    let rows = Table::of_numbers(&[("a", &[0.5, 1.5, 5000.0]), ("b", &[0.5; 3])]).unwrap();
+    assert_eq!(flags(&model.predict(&rows).unwrap()), [false, true, true]);
+    // The variances are as 1 to 9.
+    let of_a = model.explain().indices.into_iter().find(|own| own.input == "a").unwrap();
+    assert_close(&[of_a.total], &[0.1], 0.03);
+}
+
+#[test]
 fn a_row_that_overflows_costs_no_other_its_answer() {
     let a = drawn(1, 60, 0.0, 10.0);
     let model = best(&[("a", &a), ("y", &mapped(&a, |a| (0.5 * a).exp()))]);

@@ -52,6 +52,15 @@ impl Span {
     pub fn of(sorted: &[f64], scale: Scale) -> Self {
         Self { low: sorted[0], high: sorted[sorted.len() - 1], median: stats::median(sorted), scale }
     }
+
+    /// The range without far values: a bend's core, or else three standard deviations on its scale.
+    pub fn bulk(&self) -> (f64, f64) {
+        match self.scale.bend {
+            Bend::Tails { low, high, .. } if low < high => (low, high),
+            Bend::Tails { .. } => (self.scale.value(-3.0).max(self.low), self.scale.value(3.0).min(self.high)),
+            _ => (self.low, self.high),
+        }
+    }
 }
 
 impl Category {

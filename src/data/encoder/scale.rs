@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use statrs::distribution::{ContinuousCDF, Normal};
 
-use crate::data::constants::scale::{FENCE, LEAST_GAIN, OFFSETS, QUANTILES};
+use crate::data::constants::scale::{FENCE, LEAST_GAIN, OFFSETS, QUANTILES, SLACK};
 use crate::numeric::{dot, stats};
 
 /// A rising function with a continuous derivative.
@@ -118,7 +118,10 @@ impl Bend {
         let bends: Vec<Self> = offsets.flat_map(bends_at).collect();
         // Rounded, so that the last bits, which depend on the units, cannot break a tie.
         let misfits: Vec<f64> = bends.iter().map(|&bend| (1e6 * misfit(bend)).round() / 1e6).collect();
-        let best = stats::least(misfits.iter().copied()).filter(|&best| misfits[best] < straight - least_gain);
+        let least = misfits.iter().copied().fold(straight, f64::min);
+        // A sharp bend is a kink in a smooth function, so the gentlest that comes close is taken.
+        let close = misfits.iter().position(|&own| own <= least + SLACK);
+        let best = close.filter(|_| least < straight - least_gain);
         best.map_or(Self::Straight, |best| bends[best])
     }
 }
