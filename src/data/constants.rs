@@ -5,8 +5,8 @@ pub mod scale {
     pub const QUANTILES: usize = 128;
     /// A bend must bring this share of the variance nearer to a normal or an even sample's.
     pub const LEAST_GAIN: f64 = 0.12;
-    /// A gentler bend may leave this share more.
-    pub const SLACK: f64 = 0.03;
+    /// A gentler bend may leave this share more, and have so many times the offset.
+    pub const SLACK: (f64, f64) = (0.03, 7.0);
     /// Tukey's outer fence: a value is far if it lies so many interquartile ranges beyond a quartile.
     pub const FENCE: f64 = 3.0;
     /// The most offsets that are tried for each bend.
@@ -14,6 +14,10 @@ pub mod scale {
 }
 
 pub mod inputs {
+    /// A value is far if it lies this many times the width of a bend's core beyond that core.
+    pub const FAR: f64 = 20.0;
+    /// So few far values of an input cannot vouch for each other.
+    pub const MOST_ISOLATED: usize = 2;
     /// A cycle can be told from the trend once the dates span so many periods.
     pub const LEAST_PERIODS: f64 = 1.5;
     /// The flags that a method gets if its cost grows only mildly with its inputs.

@@ -48,9 +48,12 @@ formulas! {
 
     /// exp(-squares) - 1, which keeps its digits where a unit is wide. The intercept makes up for the 1.
     fn dip(squares) {
-        let near = min(squares, 0.35);
-        let odd = near * (60.0 + near * near);
-        if_less(squares, 0.35, -2.0 * odd / (120.0 + 12.0 * near * near + odd), unit(squares) - 1.0)
+        let halvings = min(squares, 80.0) * LOG2_E;
+        let whole = Truncate.of(halvings + 0.5);
+        let rest = (whole - halvings) * LN_2;
+        let odd = rest * (60.0 + rest * rest);
+        let power = PowerOfTwo.of(Negate.of(whole));
+        power * (2.0 * odd / (120.0 + 12.0 * rest * rest - odd)) + (power - 1.0)
     }
 
     fn filled(x, fill) { if_finite(x, x, fill) }
@@ -60,11 +63,16 @@ formulas! {
     /// A logarithm that goes on as a straight line below the training range.
     fn bent(x, low, offset) { log(max(x - low, 0.0) + offset) + min(x - low, 0.0) / offset }
 
+    /// A logarithm of the distance from a centre, with its sign.
+    fn tail(x, centre, offset) {
+        let size = log(1.0 + abs(x - centre) / offset);
+        if_less(x, centre, Negate.of(size), size)
+    }
+
     /// A straight line from low to high that goes on as a logarithm on each side.
     fn tails(x, low, high, offset) {
         let within = min(max(x, low), high);
-        let beyond = log(1.0 + abs(x - within) / offset);
-        (within - low) / offset + if_less(x, low, Negate.of(beyond), beyond)
+        (within - low) / offset + tail(x, within, offset)
     }
 
     /// Nearly a cosine.

@@ -152,9 +152,11 @@ impl<'a> Builder<'a> {
                 let whole = self.cast(operands[0], INT64);
                 return self.cast(&whole, self.real());
             }
-            Operator::PowerOfTwo | Operator::Exponent => {
-                unreachable!("only the formulas that are operators work on bits")
+            Operator::PowerOfTwo => {
+                let two = self.number(2.0);
+                return self.node("Pow", &[&two, operands[0]]);
             }
+            Operator::Exponent => unreachable!("only the logarithm reads bits, and that is an operator"),
         };
         let value = self.node(name, &operands[..arity]);
         match operands[arity..] {

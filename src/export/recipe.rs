@@ -1,7 +1,7 @@
 //! A model's prediction as expressions and plain tables, from which every language is written.
 
 use super::expression::{Expression, INPUTS, Name, OUTPUTS};
-use super::formulas::{above, below, bent, dip, exp, filled, flagged, max, min, tails, unit, wave};
+use super::formulas::{above, below, bent, dip, exp, filled, flagged, max, min, tail, tails, unit, wave};
 use crate::data::{Bend, Category, Encoder, Feature, Transform, shared_value};
 use crate::model::{Link, Model};
 use crate::network::{Curve, Network, Ramp};
@@ -84,6 +84,7 @@ pub fn on_feature(curve: &Curve, encoder: &Encoder) -> Expression {
             let bent = match scale.bend {
                 Bend::Straight => filled(x, *fill),
                 Bend::Logarithm { low, offset } => bent(filled(x, *fill), low, offset),
+                Bend::Tails { low, high, offset } if low == high => tail(filled(x, *fill), low, offset),
                 Bend::Tails { low, high, offset } => tails(filled(x, *fill), low, high, offset),
             };
             let limits = limits.map(|limits| limits.map(|limit| scale.mean + scale.deviation * limit));

@@ -109,6 +109,13 @@ fn probes(model: &Model) -> Vec<Vec<f64>> {
                 _ => {}
             }
         }
+        // Dates that were whole days stay so, and a float holds those exactly.
+        for (value, input) in row.iter_mut().zip(&model.encoder.inputs) {
+            if matches!(&input.coding, Coding::Date { days, .. } if days.low.fract() == 0.0 && days.high.fract() == 0.0)
+            {
+                *value = value.round();
+            }
+        }
         row
     };
     model.coverage.anchors.iter().cycle().take(PROBES).map(probe).collect()

@@ -232,6 +232,10 @@ pub mod choice {
     pub const SIZE_POWER: f64 = 0.004;
     /// What is added to every size, for the code around the numbers.
     pub const CODE_BYTES: usize = 200;
+    /// What each input of a screened table adds to the logarithm of the error, times N. An idle one costs four times that.
+    pub const INPUT_COST: f64 = 0.125;
+    /// Luck favours the best of many. The mean and any other polynomial keep up within so many standard errors.
+    pub const LUCK: (f64, f64) = (2.0, 1.5);
     /// A polynomial of up to this size is simpler than any network.
     pub const SMALL_BYTES: usize = 600;
 }
@@ -268,8 +272,6 @@ pub mod noise {
 }
 
 pub mod notes {
-    /// An input's value is pointed out if it lies so many ranges of the others beyond them.
-    pub const FAR_INPUT: f64 = 20.0;
     /// The error at known settings is pointed out if it rests on so many rows in a hundred.
     pub const NOTED_REPEATS: usize = 3;
 }

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Bend, Scale};
+use crate::data::constants::inputs::FAR;
 use crate::error::Result;
 use crate::numeric::stats;
 use crate::table::dates::{self, DateOrder};
@@ -51,6 +52,13 @@ pub fn known_sorted(values: &[f64]) -> Vec<f64> {
 impl Span {
     pub fn of(sorted: &[f64], scale: Scale) -> Self {
         Self { low: sorted[0], high: sorted[sorted.len() - 1], median: stats::median(sorted), scale }
+    }
+
+    /// The places of the values that lie far from a core which holds all others.
+    pub fn far_rows(&self, values: &[f64]) -> Vec<usize> {
+        let Bend::Tails { low, high, .. } = self.scale.bend else { return Vec::new() };
+        let is_far = |value: f64| low < high && (value - value.clamp(low, high)).abs() > FAR * (high - low);
+        (0..values.len()).filter(|&row| is_far(values[row])).collect()
     }
 
     /// The range without far values: a bend's core, or else three standard deviations on its scale.

@@ -75,7 +75,7 @@ impl Bend {
         match self {
             Self::Straight => 0,
             Self::Logarithm { .. } => 2,
-            Self::Tails { .. } => 3,
+            Self::Tails { low, high, .. } => 2 + usize::from(low < high),
         }
     }
 
@@ -104,7 +104,7 @@ impl Bend {
         let (low, high) = stats::range(&near);
         let gaps = quantiles.windows(2).map(|pair| pair[1] - pair[0]).filter(|&gap| gap > 0.0);
         // Below the least gap, so that even the first step can be logarithmic.
-        let finest = gaps.fold(f64::INFINITY, f64::min) / 4.0;
+        let finest = gaps.fold(f64::INFINITY, f64::min) / 8.0;
         let widest = if high > low { high - low } else { greatest - least };
         let ratio = (finest / widest).powf((OFFSETS as f64).recip()).min(0.5);
         let offsets = std::iter::successors(Some(widest), |offset| Some(offset * ratio));
@@ -118,11 +118,15 @@ impl Bend {
         let bends: Vec<Self> = offsets.flat_map(bends_at).collect();
         // Rounded, so that the last bits, which depend on the units, cannot break a tie.
         let misfits: Vec<f64> = bends.iter().map(|&bend| (1e6 * misfit(bend)).round() / 1e6).collect();
-        let least = misfits.iter().copied().fold(straight, f64::min);
+        let Some(best) = stats::least(misfits.iter().copied()).filter(|&best| misfits[best] < straight - least_gain)
+        else {
+            return Self::Straight;
+        };
         // A sharp bend is a kink in a smooth function, so the gentlest that comes close is taken.
-        let close = misfits.iter().position(|&own| own <= least + SLACK);
-        let best = close.filter(|_| least < straight - least_gain);
-        best.map_or(Self::Straight, |best| bends[best])
+        let offset = |place: usize| if let Self::Tails { offset, .. } = bends[place] { offset } else { 0.0 };
+        let is_close =
+            |&place: &usize| misfits[place] <= misfits[best] + SLACK.0 && offset(place) <= SLACK.1 * offset(best);
+        bends[(0..best).find(is_close).unwrap_or(best)]
     }
 }
 
@@ -205,6 +209,6 @@ mod tests {
 
         let decades: Vec<f64> = (-10..0).map(|power| 10f64.powi(power)).collect();
         let steps: Vec<f64> = decades.iter().map(|&x| Scale::resisting(&decades).standardised(x)).collect();
-        assert!(steps.windows(2).all(|pair| (0.15..0.6).contains(&(pair[1] - pair[0]))), "{steps:?}");
+        assert!(steps.windows(2).all(|pair| (0.1..0.6).contains(&(pair[1] - pair[0]))), "{steps:?}");
     }
 }

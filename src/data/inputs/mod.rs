@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 pub use self::pooling::Pooling;
 pub use self::view::{Levels, Scaling, View};
-use super::constants::inputs::LEAST_PERIODS;
+use super::constants::inputs::{LEAST_PERIODS, MOST_ISOLATED};
 use super::{Bend, Coding, Feature, Input, Samples, Scale, Span, Transform, encode, known_sorted};
 use crate::error::Result;
 use crate::numeric::check_size;
@@ -82,6 +82,12 @@ impl Inputs {
 
     pub fn cells(&self, input: usize) -> &[f64] {
         &self.cells[input]
+    }
+
+    /// The rows whose value of some input is far, and nearly alone in that.
+    pub fn isolated_rows(&self) -> Vec<usize> {
+        let far = |&input: &usize| Some(self.described[input].coding.span()?.far_rows(&self.cells[input]));
+        self.order.iter().filter_map(far).filter(|rows| rows.len() <= MOST_ISOLATED).flatten().collect()
     }
 
     pub fn cells_at(&self, input: usize, rows: &[usize]) -> Vec<f64> {

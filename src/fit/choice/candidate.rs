@@ -28,13 +28,22 @@ impl Candidate {
         let network = run.final_model(problem, origin.1).network(problem.inputs)?;
         let has_only_a_line =
             run.role == Role::Teacher && network.network.units().is_empty() && !network.features.is_empty();
+        let bytes = problem.bytes(&network);
+        let network = network.rescaled(calibration.gain, &calibration.offsets);
+        // The student of all rows may settle in a worse optimum than those of the splits, and then its own error counts.
+        let own = (run.role == Role::Student).then(|| {
+            let outputs = network.outputs(problem.inputs, &problem.folds.held_out());
+            (problem.judge.score(&problem.loss, &problem.loss.means(outputs.clone())), outputs)
+        });
+        let worse = own.filter(|(own, _)| own.is_clearly_worse(score));
+        let (score, outputs) = worse.unwrap_or_else(|| (score.clone(), outputs.clone()));
         score.log_error.is_finite().then(|| Self {
             method: if has_only_a_line { "linear term alone".into() } else { run.name.clone() },
             role: run.role,
-            bytes: problem.bytes(&network),
-            network: network.rescaled(calibration.gain, &calibration.offsets),
-            score: score.clone(),
-            outputs: outputs.clone(),
+            bytes,
+            network,
+            score,
+            outputs,
             origin,
         })
     }

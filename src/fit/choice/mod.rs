@@ -7,6 +7,7 @@ pub use self::candidate::{Admission, Candidate};
 pub use self::extrapolation::Reach;
 use super::constants::choice;
 use super::problem::Problem;
+use super::validation::Role;
 use crate::methods::pareto::non_dominated;
 use crate::numeric::stats;
 
@@ -24,21 +25,29 @@ pub fn front(candidates: &[Candidate]) -> Vec<usize> {
     front
 }
 
-/// The place of the choice: the least cost, or the simplest polynomial that is no larger and not clearly worse. The best
-/// of many always has luck on its side.
+/// The place of the choice: the least cost, or the simplest polynomial that is no larger and not clearly worse.
 pub fn choose(candidates: &[Candidate], problem: &Problem<'_>) -> usize {
-    let best = stats::least(candidates.iter().map(|one| cost(one.score.error(), one.bytes))).unwrap_or(0);
+    // A screen lets idle inputs through, and some of them look useful by luck.
+    let inputs = |one: &Candidate| if problem.is_screened() { one.network.inputs().len() } else { 0 };
+    let of_inputs = |one: &Candidate| choice::INPUT_COST * inputs(one) as f64 / problem.folds.all.len() as f64;
+    let cheapest = |suits: &dyn Fn(&Candidate) -> bool| {
+        let whole = |one: &Candidate| cost(one.score.error(), one.bytes) + of_inputs(one);
+        stats::least(candidates.iter().map(|one| if suits(one) { whole(one) } else { f64::NAN }))
+    };
+    let best = cheapest(&|_| true).unwrap_or(0);
     // With one row left to train on, no model can differ from the mean. Two rows are joined by their line.
     if problem.folds.all.len() <= 2 {
         return candidates.iter().rposition(|one| one.role.is_baseline()).unwrap_or(best);
     }
-    let keeps_up = |&place: &usize| {
-        // This polynomial, the richer ones, and the networks as one.
-        let contenders = candidates[place..].iter().filter(|other| other.role.is_polynomial()).count() + 1;
-        let one = &candidates[place];
-        one.role.is_polynomial()
-            && one.bytes <= candidates[best].bytes.max(choice::SMALL_BYTES)
-            && !one.score.is_clearly_worse_than_best(&candidates[best].score, contenders)
+    let most_bytes = candidates[best].bytes.max(choice::SMALL_BYTES);
+    let keeps_up = |one: &Candidate| {
+        let luck = if one.role == Role::Mean { choice::LUCK.0 } else { choice::LUCK.1 };
+        let is_simple = one.role.is_polynomial() && one.bytes <= most_bytes && inputs(one) <= inputs(&candidates[best]);
+        is_simple && !one.score.lags_by(&candidates[best].score, luck)
     };
-    (0..candidates.len()).find(keeps_up).unwrap_or(best)
+    // Among a few rows, one teacher's lead over the student, which follows their mean, is mostly luck too.
+    let student = cheapest(&|one| one.role == Role::Student).filter(|&student| {
+        problem.folds.leaves_one_out() && !candidates[student].score.is_clearly_worse(&candidates[best].score)
+    });
+    candidates.iter().position(keeps_up).or(student).unwrap_or(best)
 }

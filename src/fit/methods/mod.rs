@@ -13,7 +13,7 @@ use crate::methods::{
 };
 use crate::text::list;
 
-/// What [`AutoFit`] runs.
+/// What [`AutoFit`](super::AutoFit) runs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Method {
     /// Teachers of any size, and the small student that learns from them.

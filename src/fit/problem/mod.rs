@@ -72,7 +72,7 @@ impl<'a> Problem<'a> {
         let weighted = |rows: &Vec<usize>| rows.iter().copied().filter(|&row| weights[row] > 0.0).collect();
         Self {
             splits: rows.map(|rows| (weighted(rows), OnceLock::new())).collect(),
-            judge: Arc::new(Judge::of(folds, &truth, &weights)),
+            judge: Arc::new(Judge::of(folds, &truth, &weights, &inputs.isolated_rows())),
             selected: vec![inputs.order.clone(); folds.splits.len() + 1],
             truth: Arc::new(truth),
             weights: weights.into(),

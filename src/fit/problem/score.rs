@@ -36,12 +36,7 @@ impl Score {
         self.lags_by(other, score::LUCK)
     }
 
-    /// The same for the best of several, which luck favours: the greatest of k normal values is about √(2 ln k).
-    pub fn is_clearly_worse_than_best(&self, best: &Self, contenders: usize) -> bool {
-        self.lags_by(best, (2.0 * (contenders as f64).ln()).sqrt())
-    }
-
-    fn lags_by(&self, other: &Self, standard_errors: f64) -> bool {
+    pub fn lags_by(&self, other: &Self, standard_errors: f64) -> bool {
         let lag = self.error().ln() - other.error().ln();
         !lag.is_finite() || lag > standard_errors * self.standard_error(other)
     }
@@ -68,12 +63,16 @@ fn normalised(values: impl Iterator<Item = f64>) -> Vec<f64> {
 
 impl Judge {
     /// `truth` and `weights` are those of all rows. Repeats count as far as the table's own rows are repeats.
-    pub fn of(folds: &Folds, truth: &Matrix, weights: &[f64]) -> Self {
+    /// How a model misses an `isolated` row is luck, so those count in the reported error alone.
+    pub fn of(folds: &Folds, truth: &Matrix, weights: &[f64], isolated: &[usize]) -> Self {
         let (rows, novelties) = (folds.held_out(), folds.novelties());
         let of_kind = |kind: Novelty| {
             normalised(rows.iter().zip(&novelties).map(|(&row, &own)| weights[row] * f64::from(own == kind)))
         };
         let (new, repeats, share) = (of_kind(Novelty::New), of_kind(Novelty::Repeat), folds.repeat_share);
+        let counted = |(place, row): (usize, &usize)| {
+            f64::from(!isolated.contains(row)) * ((1.0 - share) * new[place] + share * repeats[place])
+        };
         let mut numbers = std::collections::HashMap::new();
         let number = |&row: &usize| {
             let next = numbers.len();
@@ -82,7 +81,7 @@ impl Judge {
         let blocks = rows.iter().map(number).collect();
         Self {
             truth: truth.select_rows(&rows),
-            weights: normalised(new.iter().zip(&repeats).map(|(new, repeat)| (1.0 - share) * new + share * repeat)),
+            weights: normalised(rows.iter().enumerate().map(counted)),
             reported_weights: new,
             blocks,
             block_count: numbers.len(),
@@ -133,8 +132,8 @@ impl Judge {
     }
 
     fn deviances(&self, loss: &Loss, means: &Matrix) -> Vec<f64> {
-        let all = loss.deviances(means, &self.truth).into_iter().zip(&self.weights);
-        all.map(|(deviance, &weight)| if weight > 0.0 { deviance } else { 0.0 }).collect()
+        let all = loss.deviances(means, &self.truth).into_iter().zip(self.weights.iter().zip(&self.reported_weights));
+        all.map(|(deviance, (own, reported))| if own + reported > 0.0 { deviance } else { 0.0 }).collect()
     }
 
     /// Means that are not all finite get an infinite error.

@@ -3,9 +3,8 @@
 use serde_json::json;
 
 use super::Fitted;
-use crate::data::Bend;
 use crate::error::{Result, invalid};
-use crate::fit::constants::notes::{FAR_INPUT, NOTED_REPEATS};
+use crate::fit::constants::notes::NOTED_REPEATS;
 use crate::fit::search::TeacherResult;
 use crate::fit::settings::Plan;
 use crate::fit::validation::Role;
@@ -206,11 +205,7 @@ impl Fitted {
         self.model.coverage.inputs.iter().filter_map(|domain| {
             let (field, span) =
                 (&self.samples.inputs[domain.input], self.model.encoder.inputs[domain.input].coding.span()?);
-            let Bend::Tails { low, high, .. } = span.scale.bend else { return None };
-            let (values, reach) = (field.content.numbers()?, FAR_INPUT * (high - low));
-            let is_far = |&row: &usize| low < high && (values[row] < low - reach || values[row] > high + reach);
-            let (places, cells) =
-                self.places_and_cells(field, &(0..values.len()).filter(is_far).collect::<Vec<_>>())?;
+            let (places, cells) = self.places_and_cells(field, &span.far_rows(field.content.numbers()?))?;
             Some(format!(
                 "In {places}, {:?} is {cells}, far from all other rows. If that is a code, give it to --missing.",
                 field.name

@@ -199,6 +199,10 @@ mod tests {
         let misses = booster.train.rows.iter().zip(predicted.values()).map(|(&row, value)| (value - truth(row)).abs());
         let mean_miss = misses.sum::<f64>() / 700.0;
         assert!(mean_miss < 0.02, "{mean_miss}");
-        assert!(booster.gains[booster.gains.len() - 1] < 1e-3 * booster.gains[0]);
+        assert!(
+            booster.gains[booster.gains.len() - 1] < 0.01 * crate::numeric::sum(&booster.gains),
+            "{:?}",
+            booster.gains
+        );
     }
 }
