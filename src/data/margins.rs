@@ -27,7 +27,8 @@ pub fn rows_before_totals(sheet: &Table) -> usize {
         let all: Vec<Vec<f64>> = (0..columns).filter_map(|column| sheet.reading(column).numbers().ok()).collect();
         (first..rows).any(|row| {
             let mut filled = all.iter().filter(|numbers| !numbers[row].is_nan()).peekable();
-            filled.peek().is_some() && filled.all(|numbers| is_sum_or_mean(numbers[row], &known(&numbers[..first])))
+            filled.peek().is_some()
+                && filled.all(|numbers| is_sum_or_mean(numbers[row], &stats::known(&numbers[..first])))
         })
     };
     let is_summary =
@@ -40,7 +41,7 @@ pub fn rows_before_totals(sheet: &Table) -> usize {
 fn ends_in_totals(sheet: &Table) -> bool {
     let (mut sums, mut means, mut others) = (0, 0, 0);
     for numbers in (0..sheet.names().len()).filter_map(|column| sheet.reading(column).numbers().ok()) {
-        let (value, above) = (numbers[sheet.rows() - 1], known(&numbers[..sheet.rows() - 1]));
+        let (value, above) = (numbers[sheet.rows() - 1], stats::known(&numbers[..sheet.rows() - 1]));
         // Any row has the mean of a constant column.
         if value.is_nan() || above.iter().all(|&number| number == value) {
             continue;
@@ -63,10 +64,6 @@ fn ends_in_totals(sheet: &Table) -> bool {
 fn half_the_last_digit(value: f64) -> f64 {
     let decimals = value.to_string().split_once('.').map_or(0, |(_, decimals)| decimals.len());
     0.5 / 10f64.powi(decimals as i32)
-}
-
-fn known(column: &[f64]) -> Vec<f64> {
-    column.iter().copied().filter(|number| !number.is_nan()).collect()
 }
 
 /// To about the three digits that a saved summary keeps.

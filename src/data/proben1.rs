@@ -37,7 +37,7 @@ fn encode_column(values: &Values) -> Vec<Vec<f64>> {
             texts.iter().collect::<BTreeSet<_>>().into_iter().map(flags).collect()
         }
         Values::Numbers(numbers) => {
-            let known: Vec<f64> = numbers.iter().copied().filter(|number| !number.is_nan()).collect();
+            let known = stats::known(numbers);
             let ((low, high), mean) = (stats::range(&known), stats::mean(&known));
             let scaled = |&number: &f64| (if number.is_nan() { mean } else { number } - low) / (high - low);
             let mut columns = vec![numbers.iter().map(scaled).collect()];

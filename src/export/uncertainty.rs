@@ -62,9 +62,8 @@ fn outside(model: &Model, domain: &Domain) -> Expression {
     };
     let x = || Expression::Item(INPUTS, domain.input);
     let within = min(max(x(), coding.low), coding.high);
-    let nearest = domain
-        .gaps(coding)
-        .fold(within, |otherwise, ([below, above], margin)| between(x(), below, above, margin, otherwise));
+    let gaps = domain.gaps(coding).into_iter();
+    let nearest = gaps.fold(within, |otherwise, gap| between(x(), gap.below, gap.above, gap.margin, otherwise));
     strayed(x(), nearest, coding, if domain.had_empty_cells { 0.0 } else { EMPTY })
 }
 

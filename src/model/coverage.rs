@@ -41,6 +41,14 @@ pub struct Domain {
     pub had_empty_cells: bool,
 }
 
+/// A stretch of an input's range without training values.
+pub struct Gap {
+    pub below: f64,
+    pub above: f64,
+    /// How far in a value still counts as its end.
+    pub margin: f64,
+}
+
 /// Balls of one radius that hold all training rows, in the space of some features.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
@@ -94,7 +102,7 @@ impl Domain {
         if levels.len() > MOST_LEVELS.min(values.len() / 3) {
             levels.clear();
         }
-        let mut sorted: Vec<f64> = values.iter().copied().filter(|value| !value.is_nan()).collect();
+        let mut sorted = stats::known(values);
         sorted.sort_unstable_by(f64::total_cmp);
         let holes = coding.span().filter(|_| levels.is_empty()).map_or(Vec::new(), |span| holes(span, &sorted));
         let part = |(place, target): (usize, &Field)| Some((place, known_part(values, &sorted, target)?));
@@ -102,22 +110,20 @@ impl Domain {
         Self { input, levels, holes, parts, had_empty_cells: sorted.len() < values.len() }
     }
 
-    /// The stretches within its range that training did not have, each with how far in a value still counts as its end.
-    pub fn gaps(&self, span: &Span) -> impl Iterator<Item = ([f64; 2], f64)> {
+    /// The stretches within its range that training did not have.
+    pub fn gaps(&self, span: &Span) -> Vec<Gap> {
+        let (low, high) = span.bulk();
         let gaps = self.levels.windows(2).map(|pair| [pair[0], pair[1]]).chain(self.holes.iter().copied());
-        gaps.map(|[below, above]| {
-            let (low, high) = span.bulk();
-            ([below, above], NEAR_LEVEL * (above - below).min(high - low))
-        })
+        gaps.map(|[below, above]| Gap { below, above, margin: NEAR_LEVEL * (above - below).min(high - low) }).collect()
     }
+}
 
-    /// The nearest value that training had, or as good as had.
-    fn nearest(&self, value: f64, span: &Span) -> f64 {
-        match self.gaps(span).find(|&([below, above], margin)| (value - below).min(above - value) > margin) {
-            Some(([below, above], _)) if value - below < above - value => below,
-            Some(([_, above], _)) => above,
-            None => value.clamp(span.low, span.high),
-        }
+/// The nearest value that training had, or as good as had.
+fn nearest(value: f64, span: &Span, gaps: &[Gap]) -> f64 {
+    match gaps.iter().find(|gap| (value - gap.below).min(gap.above - value) > gap.margin) {
+        Some(gap) if value - gap.below < gap.above - value => gap.below,
+        Some(gap) => gap.above,
+        None => value.clamp(span.low, span.high),
     }
 }
 
@@ -157,8 +163,9 @@ impl Coverage {
                 continue;
             };
             let feature = |value: f64| span.scale.standardised(value);
+            let gaps = domain.gaps(span);
             for (row, &value) in values.iter().enumerate() {
-                match domain.nearest(value, span) {
+                match nearest(value, span, &gaps) {
                     _ if value.is_nan() && !domain.had_empty_cells => mark(row, EMPTY),
                     nearest if nearest != value && !value.is_nan() => {
                         mark(row, (feature(value) - feature(nearest)).abs())

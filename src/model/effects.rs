@@ -81,7 +81,7 @@ impl Model {
             Content::Numbers(values) | Content::Dates(values, _) => {
                 let (low, high) =
                     self.encoder.inputs[index].coding.span().map_or(stats::range(values), |span| span.bulk());
-                let mut seen: Vec<f64> = values.iter().copied().filter(|value| !value.is_nan()).collect();
+                let mut seen = stats::known(values);
                 seen.sort_by(f64::total_cmp);
                 seen.dedup();
                 // Between a few settings there is no data, and a curve there would be invention.

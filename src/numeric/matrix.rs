@@ -198,12 +198,9 @@ impl Matrix {
         }
     }
 
-    /// Standardised values to six digits. A search amplifies the last bits of its input, and those differ when a
-    /// column is given in other units.
+    /// With each entry [`rounded`](super::rounded).
     pub(crate) fn rounded(self) -> Self {
-        // The last bit of a sum with this is 2⁻²⁰.
-        const ROUNDER: f64 = (3u64 << 31) as f64;
-        self.mapped(|value| value + ROUNDER - ROUNDER)
+        self.mapped(super::rounded)
     }
 
     /// The entries at some rows and columns.

@@ -56,7 +56,7 @@ pub(crate) use perceptron::Perceptron;
 pub(crate) use quadrature::{integrate, polynomial_rule};
 pub use ridge::{RidgeScores, RidgeSweep, ridge_by_linfa};
 pub use stats::Spread;
-pub(crate) use vector::{axpy, dot, l1_norm, max_abs, squared_distance, sum};
+pub(crate) use vector::{axpy, dot, l1_norm, max_abs, rounded, squared_distance, sum};
 
 /// The generator behind every seeded choice. Its sequence is the same on all machines.
 pub(crate) type Generator = rand_xoshiro::Xoshiro256PlusPlus;

@@ -26,6 +26,11 @@ pub fn standard_error(values: &[f64]) -> f64 {
     deviation(values) / (values.len() as f64 - 1.0).max(1.0).sqrt()
 }
 
+/// The values that are not NaN, which stands for a blank.
+pub(crate) fn known(values: &[f64]) -> Vec<f64> {
+    values.iter().copied().filter(|value| !value.is_nan()).collect()
+}
+
 /// The quantile at `level` in [0, 1], interpolated between neighbours; NaN for no values.
 pub fn quantile(values: &[f64], level: f64) -> f64 {
     let Some(last) = values.len().checked_sub(1) else { return f64::NAN };

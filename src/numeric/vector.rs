@@ -97,3 +97,12 @@ pub fn l1_norm(values: &[f64]) -> f64 {
 pub fn max_abs(values: &[f64]) -> f64 {
     reduce(values, f64::abs, |largest, value| if value > largest { value } else { largest })
 }
+
+/// A standardised value to six digits. A search amplifies the last bits of its input, and those differ when a column
+/// is given in other units.
+#[inline]
+pub(crate) fn rounded(value: f64) -> f64 {
+    // The last bit of a sum with this is 2⁻²⁰.
+    const ROUNDER: f64 = (3u64 << 31) as f64;
+    value + ROUNDER - ROUNDER
+}

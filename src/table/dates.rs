@@ -158,8 +158,7 @@ impl Dates {
     /// Nearly any date with a short year can also be read year first. That reading counts only where it makes more
     /// sense than another: its dates lie closer together, or they alone are in order.
     pub fn rivals(&self, other: &Self) -> bool {
-        let known = |dates: &Self| dates.days.iter().copied().filter(|day| !day.is_nan()).collect::<Vec<_>>();
-        let (own, others) = (known(self), known(other));
+        let (own, others) = (stats::known(&self.days), stats::known(&other.days));
         let span = |days: &[f64]| Some(stats::range(days)).map_or(0.0, |(low, high)| high - low);
         let in_order = |days: &[f64]| days.is_sorted() || days.iter().rev().is_sorted();
         self.order != Some(DateOrder::YearFirst)

@@ -189,7 +189,7 @@ fn remark_on_dates(Dates { days, order, has_short_years }: &Dates) -> Option<Str
         DateOrder::YearFirst => " with the year first",
     });
     let years = has_short_years.then(|| {
-        let (first, last) = stats::range(&days.iter().copied().filter(|day| !day.is_nan()).collect::<Vec<_>>());
+        let (first, last) = stats::range(&stats::known(days));
         format!(" from {} to {}, though the file gives no century", dates::format(first), dates::format(last))
     });
     (order.is_some() || years.is_some())

@@ -87,16 +87,12 @@ impl Category {
 }
 
 impl Coding {
-    pub fn of(content: &Content) -> Self {
+    /// `sorted` has the [`known_sorted`] values of a number or a date.
+    pub fn of(content: &Content, sorted: &[f64]) -> Self {
+        let span = || Span::of(sorted, Scale::resisting(sorted));
         match content {
-            Content::Numbers(values) => {
-                let sorted = known_sorted(values);
-                Self::Number(Span::of(&sorted, Scale::resisting(&sorted)))
-            }
-            Content::Dates(days, order) => {
-                let sorted = known_sorted(days);
-                Self::Date { days: Span::of(&sorted, Scale::resisting(&sorted)), order: *order }
-            }
+            Content::Numbers(_) => Self::Number(span()),
+            Content::Dates(_, order) => Self::Date { days: span(), order: *order },
             Content::Categories { levels, codes } => Self::Category(Category::of(levels, codes)),
         }
     }

@@ -64,7 +64,7 @@ impl Encoder {
                 Target::Classes { name: name.clone(), classes, shares }
             }
             Content::Numbers(values) | Content::Dates(values, _) => {
-                let known: Vec<f64> = values.iter().copied().filter(|value| !value.is_nan()).collect();
+                let known = stats::known(values);
                 Target::Number { name: name.clone(), mean: stats::mean(&known), scale: scale_of(&known) }
             }
         };

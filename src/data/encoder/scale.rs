@@ -88,10 +88,14 @@ impl Bend {
             .collect();
         let even = (0..QUANTILES).map(|step| step as f64 - (QUANTILES - 1) as f64 / 2.0).collect::<Vec<_>>();
         let normal = normal_scores(sorted.len());
-        let misfit = |bend: Self| match bend {
-            // An even sample would have its far values right beside the others.
-            Self::Tails { low, high, .. } if low < high => misfit(&quantiles, &normal, bend),
-            _ => misfit(&quantiles, &normal, bend).min(misfit(&quantiles, &even, bend)),
+        let misfit = |bend: Self| {
+            let scale = Scale::of(&quantiles, bend);
+            let standard: Vec<f64> = quantiles.iter().map(|&value| scale.standardised(value)).collect();
+            match bend {
+                // An even sample would have its far values right beside the others.
+                Self::Tails { low, high, .. } if low < high => unexplained(&standard, &normal),
+                _ => unexplained(&standard, &normal).min(unexplained(&standard, &even)),
+            }
         };
         let (straight, least_gain) = (misfit(Self::Straight), LEAST_GAIN + (sorted.len() as f64).recip());
         let (least, greatest) = (sorted[0], sorted[sorted.len() - 1]);
@@ -138,11 +142,9 @@ fn normal_scores(count: usize) -> Vec<f64> {
     (0..QUANTILES).map(score).collect()
 }
 
-/// The share of the bent quantiles' variance that some centred scores do not explain.
-fn misfit(quantiles: &[f64], scores: &[f64], bend: Bend) -> f64 {
-    let scale = Scale::of(quantiles, bend);
-    let standard: Vec<f64> = quantiles.iter().map(|&value| scale.standardised(value)).collect();
-    1.0 - dot(&standard, scores).powi(2) / (QUANTILES as f64 * dot(scores, scores))
+/// The share of the standardised quantiles' variance that some centred scores do not explain.
+fn unexplained(standard: &[f64], scores: &[f64]) -> f64 {
+    1.0 - dot(standard, scores).powi(2) / (QUANTILES as f64 * dot(scores, scores))
 }
 
 impl Scale {
@@ -209,6 +211,6 @@ mod tests {
 
         let decades: Vec<f64> = (-10..0).map(|power| 10f64.powi(power)).collect();
         let steps: Vec<f64> = decades.iter().map(|&x| Scale::resisting(&decades).standardised(x)).collect();
-        assert!(steps.windows(2).all(|pair| (0.1..0.6).contains(&(pair[1] - pair[0]))), "{steps:?}");
+        assert!(steps.windows(2).all(|pair| (0.15..0.6).contains(&(pair[1] - pair[0]))), "{steps:?}");
     }
 }

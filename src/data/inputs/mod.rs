@@ -39,17 +39,17 @@ fn waves(days: &[f64]) -> impl Iterator<Item = Transform> {
 }
 
 /// The features of a number or a date under each scaling.
-fn numeric_features(coding: &Coding, cells: &[f64]) -> [Vec<Transform>; 3] {
+fn numeric_features(coding: &Coding, cells: &[f64], sorted: &[f64]) -> [Vec<Transform>; 3] {
     let Some(&Span { low, high, median, scale: resisting }) = coding.span() else { return Default::default() };
-    let (sorted, has_blanks) = (known_sorted(cells), cells.iter().any(|cell| cell.is_nan()));
+    let has_blanks = cells.iter().any(|cell| cell.is_nan());
     let is_date = matches!(coding, Coding::Date { .. });
     // Between two values, or within a small factor, a logarithm is as good as straight.
     let has_logarithm = !is_date && low > 0.0 && high > 1.5 * low && sorted.iter().any(|&x| low < x && x < high);
-    let logarithmic = if has_logarithm { Scale::of(&sorted, Bend::Logarithm { low, offset: low }) } else { resisting };
-    [Scale::of(&sorted, Bend::Straight), resisting, logarithmic].map(|scale| {
+    let logarithmic = if has_logarithm { Scale::of(sorted, Bend::Logarithm { low, offset: low }) } else { resisting };
+    let cycles: Vec<Transform> = is_date.then(|| waves(sorted)).into_iter().flatten().collect();
+    [Scale::of(sorted, Bend::Straight), resisting, logarithmic].map(|scale| {
         let number = (low < high || !has_blanks).then_some(Transform::Number { scale, fill: median, limits: None });
-        let cycles = is_date.then(|| waves(&sorted)).into_iter().flatten();
-        number.into_iter().chain(has_blanks.then_some(Transform::Blank)).chain(cycles).collect()
+        number.into_iter().chain(has_blanks.then_some(Transform::Blank)).chain(cycles.clone()).collect()
     })
 }
 
@@ -57,9 +57,11 @@ impl Inputs {
     pub fn of(samples: &Samples) -> Result<Self> {
         check_size(samples.rows(), samples.inputs.len())?;
         let typed = |Field { name, content }: &Field| {
-            let (coding, notation) = (Coding::of(content), samples.notations.get(name).cloned().unwrap_or_default());
+            let sorted = known_sorted(content.numbers().unwrap_or_default());
+            let (coding, notation) =
+                (Coding::of(content, &sorted), samples.notations.get(name).cloned().unwrap_or_default());
             let cells = coding.cells(content);
-            let features = numeric_features(&coding, &cells);
+            let features = numeric_features(&coding, &cells, &sorted);
             (Input { name: name.clone(), coding, notation }, (cells, features))
         };
         let (described, (cells, features)) = samples.inputs.par_iter().map(typed).unzip();

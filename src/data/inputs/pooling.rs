@@ -7,7 +7,7 @@
 use super::{Inputs, Scaling};
 use crate::data::Feature;
 use crate::data::constants::pooling::{COMMON_ROWS, LARGEST, MOST_OUTPUTS, MOST_SLOPES, PARTS, SLOPE_EVIDENCE, SWEEPS};
-use crate::numeric::{Cholesky, Matrix, dot, max_abs, stats, sum};
+use crate::numeric::{Cholesky, Matrix, dot, max_abs, rounded, stats, sum};
 
 /// One standardised number for each level, and a last for any other.
 pub struct Coordinate {
@@ -30,11 +30,7 @@ impl Coordinate {
         let deviation = Some(stats::deviation(&seen)).filter(|deviation| deviation.is_normal())?;
         let largest = (max_abs(&seen) / deviation).max(LARGEST);
         let scaled = |table: &Vec<f64>| {
-            Matrix::from_column(table)
-                .mapped(|value| (value / deviation).clamp(-largest, largest))
-                .rounded()
-                .values()
-                .to_vec()
+            table.iter().map(|value| rounded((value / deviation).clamp(-largest, largest))).collect()
         };
         Some(Self {
             input: term.input,

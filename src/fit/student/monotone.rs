@@ -5,7 +5,7 @@
 
 use super::graph::StudentGraph;
 use crate::data::{Feature, Inputs, Transform};
-use crate::numeric::Matrix;
+use crate::numeric::rounded;
 
 /// How far beyond the range a centre stays, so that rounding cannot bring it inside.
 const MARGIN: f32 = 1e-3;
@@ -31,8 +31,8 @@ impl Constraint {
             let is_number =
                 |own: &Feature| own.input == trend.input && matches!(own.transform, Transform::Number { .. });
             let (input, span) = (features.iter().position(is_number)?, inputs.described[trend.input].coding.span()?);
-            let ends = Matrix::from_row(&[span.low, span.high].map(|end| features[input].transform.at(end))).rounded();
-            Some(Self { input, sign: trend.sign, range: [ends[(0, 0)], ends[(0, 1)]] })
+            let range = [span.low, span.high].map(|end| rounded(features[input].transform.at(end)));
+            Some(Self { input, sign: trend.sign, range })
         };
         trends.iter().filter_map(of).collect()
     }

@@ -12,7 +12,7 @@ use super::validation::Limits;
 use crate::data::{Levels, Scale, Scaling, View, known_sorted, scale_of};
 use crate::error::Result;
 use crate::model::Link;
-use crate::numeric::{Matrix, dot, stats, sum};
+use crate::numeric::{Matrix, dot, rounded, stats, sum};
 
 /// One numeric target, as it is learned.
 #[derive(Clone)]
@@ -48,7 +48,6 @@ impl Response {
 
     /// Rounded, so that nothing depends on the target's units.
     fn output(&self) -> Output {
-        let rounded = |value: f64| Matrix::from_row(&[value]).rounded()[(0, 0)];
         let place = |bound: Option<f64>| bound.map(|bound| rounded((bound - self.mean) / self.scale));
         match self.link {
             Link::Logarithm => Output::gamma(rounded(self.scale)),

@@ -9,7 +9,7 @@ use crate::fit::constants::stacking;
 use crate::fit::problem::{Judge, Loss, Problem, Score};
 use crate::fit::validation::{Calibration, Learned, Role, Run};
 use crate::model::Link;
-use crate::numeric::{Lbfgs, Matrix, axpy, dot, sum};
+use crate::numeric::{Lbfgs, Matrix, axpy, dot, rounded, stats, sum};
 use crate::progress::Deadline;
 
 pub struct Member {
@@ -107,8 +107,8 @@ impl Stack {
         loop {
             let outputs: Vec<Matrix> = members.iter().map(held_out).collect();
             // Rounded, so that the last bits of the exact line do not reach the student.
-            let weights = Matrix::from_row(&likeliest_weights(judge, &loss, &outputs)).rounded().row(0);
-            let least = crate::numeric::stats::least(weights.iter().copied()).unwrap_or(0);
+            let weights: Vec<f64> = likeliest_weights(judge, &loss, &outputs).into_iter().map(rounded).collect();
+            let least = stats::least(weights.iter().copied()).unwrap_or(0);
             if weights[least] < stacking::LEAST_WEIGHT {
                 members.remove(least);
                 continue;
